@@ -1,0 +1,27 @@
+export function onLines(stream, onLine) {
+  let rest = '';
+  stream.setEncoding('utf8').on('data', (text) => {
+    const lines = text.split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop();
+    for (const line of lines) onLine(line);
+  });
+}
+
+export function onBody(stream, done) {
+  const chunks = [];
+  stream.on('data', (chunk) => chunks.push(chunk)).on('end', () => done(Buffer.concat(chunks)));
+}
+
+/** Joins the writes of one turn of the event loop into one. */
+export function batchedWriter(stream) {
+  let batch = '';
+  const flush = () => {
+    stream.write(batch);
+    batch = '';
+  };
+  return (text) => {
+    if (!batch) setImmediate(flush);
+    batch += text;
+  };
+}

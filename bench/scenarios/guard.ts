@@ -1,0 +1,71 @@
+// What access control costs, and whether it keeps one agent from slowing another.
+import { once } from 'node:events';
+import { compare, interleave } from '../harness/compare.ts';
+import { loadOn, stdioServer } from '../harness/gateway.ts';
+import { agents, agentToken, asAgents, startDaemon } from '../harness/ohmcp.ts';
+import { atLeast, atMost, ratio, type Scenario } from '../harness/report.ts';
+import { programPath } from '../harness/run.ts';
+import { drive } from '../load/drive.ts';
+
+const mcpServers = { bench: { ...stdioServer(), scope: 'shared' } };
+
+/** Every check runs on every call, and none refuses. */
+const grant = {
+  allow: ['bench.*'],
+  deny: ['bench.slow'],
+  ask: ['bench.image'],
+  rules: [{ tool: 'bench.echo', arguments: { properties: { text: { pattern: '^call ' } } } }],
+  rateLimit: { perMinute: 60_000_000, burst: 100_000 },
+};
+
+const policy: Scenario = {
+  name: 'policy',
+  about: '100 agents under patterns, an argument rule and a rate limit, beside the owner on a daemon with no agents',
+  async measure(run) {
+    const guarded = await startDaemon(run, { mcpServers, agents: agents(100, grant) });
+    const plain = await startDaemon(run, { mcpServers });
+    const table = await compare(run.pace, {
+      '100 agents': await loadOn(run, asAgents(guarded), 100),
+      owner: await loadOn(run, plain.door('http'), 100),
+    });
+    return {
+      table,
+      targets: [atLeast('100 agents, calls/s to the owner', ratio(table, 'calls/s', '100 agents', 'owner'), 0.85)],
+    };
+  },
+};
+
+const flood: Scenario = {
+  name: 'flood',
+  about: "One agent's calls, alone and while another ignores its rate limit on 10 connections",
+  async measure(run) {
+    const flooder = { token: agentToken(1), allow: ['bench.*'], rateLimit: { perMinute: 600, burst: 50 } };
+    const daemon = await startDaemon(run, { mcpServers, agents: { ...agents(1, grant), flooder } });
+    const load = await loadOn(run, asAgents(daemon), 1);
+    const child = run.node([
+      '--import',
+      import.meta.resolve('tsx'),
+      programPath('flooder.ts'),
+      String(daemon.port),
+      flooder.token,
+    ]);
+    const report = async (): Promise<number> => {
+      const [answer] = await Promise.race([once(child.stdout, 'data'), once(child.stdout, 'end')]);
+      if (!answer) throw new Error(`The flooder failed: ${child.errors()}`);
+      return Number(String(answer));
+    };
+    await report();
+
+    const measure = async (floodMs: number, ms: number): Promise<Record<string, number>> => {
+      child.stdin.write(`${floodMs}\n`);
+      const [figures, refusals] = await Promise.all([drive(load, ms), report()]);
+      return { ...figures, 'refusals/s': (refusals / ms) * 1000 };
+    };
+    const { warmUpMs, roundMs, rounds } = run.pace;
+    await measure(warmUpMs, warmUpMs);
+    const table = await interleave(rounds, { quiet: 0, flooded: roundMs }, (floodMs) => measure(floodMs, roundMs));
+    return { table, targets: [atMost('Beside a flood, p99 to quiet', ratio(table, 'p99 ms', 'flooded', 'quiet'), 3)] };
+  },
+};
+
+export const guardScenarios = [policy, flood];
