@@ -1,0 +1,3 @@
+import * as ohmcp from './src/main/ets/ohmcp';
+
+export default ohmcp;

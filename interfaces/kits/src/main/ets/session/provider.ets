@@ -1,0 +1,118 @@
+// The tools that an app offers. The service is always told the whole set, which makes restoring it one request.
+import { CancelSignal } from '../api/cancel-signal';
+import type { JsonObject, Progress } from '../api/requests';
+import type { Caller, Tool, ToolContext, ToolHandler, ToolResult } from '../api/tools';
+import type { Connection } from './connection';
+import { check, checkText, objectText } from './failures';
+import type { Link } from './link';
+import { Request } from './request';
+import { member, members, notification, type RequestId, response } from './wire';
+
+interface Offer {
+  /** The tool as JSON text. */
+  definition: string;
+  handler: ToolHandler;
+}
+
+type Offers = Map<string, Offer>;
+
+export class Provider {
+  private readonly connection: Connection;
+  private accepted: Offers = new Map();
+  /** The set that awaits the service's answer. A call to one of its tools may arrive with that answer. */
+  private proposed?: Offers;
+  private lastChange: Promise<void> = Promise.resolve();
+  private readonly running: Map<RequestId, CancelSignal> = new Map();
+
+  constructor(connection: Connection) {
+    this.connection = connection;
+  }
+
+  register(tool: Tool, handler: ToolHandler): Promise<void> {
+    const offer: Offer = { definition: objectText('tool', tool), handler: handler };
+    const name = tool.name;
+    checkText('tool.name', name);
+    objectText('tool.inputSchema', tool.inputSchema);
+    check(typeof handler === 'function', 'handler must be a function.');
+    return this.change((offers) => {
+      offers.set(name, offer);
+    });
+  }
+
+  unregister(name: string): Promise<void> {
+    return this.change((offers) => check(offers.delete(name), `This session offers no tool named ${name}.`));
+  }
+
+  restore(): Request[] {
+    return this.accepted.size === 0 ? [] : [setRequest(this.accepted)];
+  }
+
+  /** The answer goes to the link that asked, so it is dropped if that has ended. */
+  async serve(link: Link, id: RequestId, params: JsonObject): Promise<void> {
+    const name = params.name as string;
+    const offer = this.proposed?.get(name) ?? this.accepted.get(name);
+    if (offer === undefined) return link.post(response(id, 'error', '{"code":-32602,"message":"Unknown tool"}'));
+    const context = contextOf(link, params._meta as JsonObject);
+    this.running.set(id, context.signal);
+    let result: string;
+    try {
+      result = resultText(await offer.handler((params.arguments ?? ({} as JsonObject)) as JsonObject, context));
+    } catch (error) {
+      result = resultText({
+        content: [{ type: 'text', text: `${(error as Error)?.message ?? error}` }],
+        isError: true,
+      });
+    }
+    if (context.signal.cancelled) return;
+    this.running.delete(id);
+    link.post(response(id, 'result', result));
+  }
+
+  cancel(id: RequestId): void {
+    this.running.get(id)?.cancel();
+    this.running.delete(id);
+  }
+
+  cancelAll(): void {
+    for (const id of Array.from(this.running.keys())) this.cancel(id);
+  }
+
+  // One at a time, so that a tool which the service refuses fails its own registration and no other.
+  private change(edit: (offers: Offers) => void): Promise<void> {
+    const changed = this.lastChange.then(async () => {
+      const offers: Offers = new Map(this.accepted);
+      edit(offers);
+      this.proposed = offers;
+      try {
+        await this.connection.send(setRequest(offers));
+        this.accepted = offers;
+      } finally {
+        this.proposed = undefined;
+      }
+    });
+    this.lastChange = changed.catch(() => {});
+    return changed;
+  }
+}
+
+function setRequest(offers: Offers): Request {
+  const definitions = Array.from(offers.values()).map((offer) => offer.definition);
+  return new Request('ohmcp/provider.set', `"tools":[${definitions.join(',')}]`);
+}
+
+function contextOf(link: Link, meta: JsonObject): ToolContext {
+  const token = meta.progressToken;
+  const reportProgress = (progress: Progress): void => {
+    // A later report supersedes this one, so none is worth queueing.
+    if (token === undefined || token === null || link.congested) return;
+    const amounts = members(member('progress', progress.progress), member('total', progress.total));
+    const rest = members(amounts, member('message', progress.message));
+    link.post(notification('notifications/progress', `{${members(member('progressToken', token), rest)}}`));
+  };
+  return { caller: meta['ohmcp/caller'] as Caller, signal: new CancelSignal(), reportProgress: reportProgress };
+}
+
+function resultText(result: ToolResult): string {
+  if (!Array.isArray(result?.content)) throw new Error('The handler returned no content.');
+  return JSON.stringify(result);
+}
