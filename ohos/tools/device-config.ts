@@ -1,0 +1,76 @@
+// The configuration on a device. The daemon watches it, so an edit takes effect in open sessions.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Device } from './hdc.ts';
+import { JsonFile } from './json-file.ts';
+import { Refusal } from './program.ts';
+
+const CONFIG = '/data/service/el1/public/ohmcp/config.json';
+
+export interface App {
+  bundle: string;
+  userId?: number;
+}
+
+export interface Grant {
+  allow?: string[];
+  deny?: string[];
+  provide?: boolean;
+  approve?: boolean;
+}
+
+type Agent = Partial<App> & Grant & { appIndex?: number };
+export type Config = JsonFile<{ agents?: Record<string, Agent> }>;
+
+export async function withFolder<T>(body: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'ohmcp-'));
+  return body(folder).finally(() => rmSync(folder, { recursive: true, force: true }));
+}
+
+export function readConfig(device: Device): Promise<Config> {
+  return withFolder(async (folder) => {
+    await device.receive(CONFIG, join(folder, 'config.json'));
+    return new JsonFile(CONFIG, readFileSync(join(folder, 'config.json')));
+  });
+}
+
+/** By a rename, so that the daemon never sees half a file or one that it cannot read. */
+export function writeConfig(device: Device, text: string): Promise<void> {
+  return withFolder(async (folder) => {
+    const next = `${CONFIG}.new`;
+    writeFileSync(join(folder, 'config.json'), text);
+    await device.send(join(folder, 'config.json'), next);
+    await device.shell(`chown ohmcp:ohmcp ${next} && chmod 600 ${next} && mv ${next} ${CONFIG}`);
+  });
+}
+
+const agentOf = (config: Config, { bundle, userId }: App): [name: string, agent: Agent] | undefined =>
+  Object.entries(config.value.agents ?? {}).find(
+    ([, agent]) => agent.bundle === bundle && agent.userId === userId && agent.appIndex === undefined,
+  );
+
+/** Adds to what the app has, and gives its agent. */
+export function addGrant(config: Config, app: App, grant: Grant): Agent {
+  const [name, agent] = agentOf(config, app) ?? [unusedName(config, app), undefined];
+  if (!agent) config.set(['agents', name], app);
+  for (const list of ['allow', 'deny'] as const) {
+    if (grant[list]?.length)
+      config.set(['agents', name, list], [...new Set([...(agent?.[list] ?? []), ...grant[list]])]);
+  }
+  for (const role of ['provide', 'approve'] as const) if (grant[role]) config.set(['agents', name, role], true);
+  return config.value.agents?.[name] ?? {};
+}
+
+export function removeGrant(config: Config, app: App): void {
+  const [name] = agentOf(config, app) ?? [];
+  if (!name)
+    throw new Refusal(`${app.bundle} has no grant for ${app.userId === undefined ? 'all users' : 'that user'}.`);
+  config.set(['agents', name], undefined);
+}
+
+function unusedName(config: Config, { bundle, userId }: App): string {
+  const name = userId === undefined ? bundle : `${bundle}-${userId}`;
+  if (config.value.agents?.[name]) throw new Refusal(`Another caller's agent is named ${name}. Edit ${CONFIG}.`);
+  return name;
+}
