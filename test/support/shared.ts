@@ -4,5 +4,5 @@ import { join } from 'node:path';
 export const projectRoot = join(import.meta.dirname, '../..');
 
 /** Public reference data that lies beside the checkout in CI. A user's clone has none. */
-export const sharedPath = (...parts) => join(projectRoot, '../shared', ...parts);
+export const sharedPath = (...parts: string[]): string => join(projectRoot, '../shared', ...parts);
 export const hasShared = existsSync(sharedPath('data'));

@@ -1,0 +1,95 @@
+import { LRUCache } from 'lru-cache';
+import { DELTA_KEY, type Delta, type Held, rebuild } from '../../services/core/context/delta-client.ts';
+import { Json, type JsonObject } from '../../services/core/protocol/json.ts';
+import { metaOf } from '../../services/core/protocol/revisions.ts';
+import type { ToolDefinition } from '../../services/core/protocol/types.ts';
+import { type RequestOptions, Wire, type WireOptions } from './wire.ts';
+
+const HELD_CHARS = 8 * 1024 * 1024;
+
+export interface ConnectOptions extends WireOptions {
+  /** Ask for only what has changed when a call is repeated. `callTool` still returns the whole result. */
+  deltas?: boolean;
+}
+
+export interface ContentBlock {
+  type: string;
+  text?: string;
+  [field: string]: unknown;
+}
+
+export interface ToolResult<Structured = unknown> {
+  content: ContentBlock[];
+  structuredContent?: Structured;
+  /** The tool failed, or ohmcp refused the call: then `_meta["ohmcp/error"]` has the code. */
+  isError?: boolean;
+  _meta?: JsonObject;
+}
+
+export interface SearchHit {
+  name: string;
+  server: string;
+  tool: string;
+  description?: string;
+  schema_id: string;
+}
+
+/** A connection to a daemon. A JSON-RPC error rejects with an `RpcError`. */
+export class Client {
+  private readonly held: LRUCache<string, Held> | undefined;
+
+  /** @internal */
+  constructor(
+    private readonly wire: Wire,
+    deltas = false,
+  ) {
+    this.held = deltas
+      ? new LRUCache({ maxSize: HELD_CHARS, sizeCalculation: ({ text }, key) => text.length + key.length })
+      : undefined;
+  }
+
+  /** Any method of MCP or of ohmcp. */
+  async request<Result = JsonObject>(method: string, params: object = {}, options?: RequestOptions): Promise<Result> {
+    return (await this.wire.request(method, Json.of(params as JsonObject), options)).value as Result;
+  }
+
+  async listTools(options: { compact?: boolean } = {}): Promise<ToolDefinition[]> {
+    return (await this.request<{ tools: ToolDefinition[] }>('tools/list', options)).tools;
+  }
+
+  async searchTools(query: string, limit?: number): Promise<SearchHit[]> {
+    return (await this.request<{ tools: SearchHit[] }>('ohmcp/tools.search', { query, limit })).tools;
+  }
+
+  async callTool<Structured = unknown>(
+    name: string,
+    args: object = {},
+    options?: RequestOptions,
+  ): Promise<ToolResult<Structured>> {
+    if (!this.held) return this.request('tools/call', { name, arguments: args }, options);
+    const key = JSON.stringify([name, args]);
+    const before = this.held.get(key);
+    const params = Json.of<JsonObject>({ name, arguments: args, _meta: { [DELTA_KEY]: { base: before?.digest } } });
+    const result = await this.wire.request('tools/call', params, options);
+    const delta = metaOf(result)?.[DELTA_KEY] as Delta | undefined;
+    const after = delta && rebuild(delta, result.text, before);
+    this.held.set(key, after);
+    return after ? JSON.parse(after.text) : (result.value as unknown as ToolResult<Structured>);
+  }
+
+  close(): Promise<void> {
+    return this.wire.close();
+  }
+}
+
+/**
+ * Connects to the daemon on this machine or, given a `url`, to any.
+ *
+ * @example
+ * const ohmcp = await connect();
+ * const weather = await ohmcp.callTool('amap.maps_weather', { city: 'Suzhou' });
+ * await ohmcp.close();
+ */
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  return new Client(await Wire.open(options), options.deltas);
+}

@@ -1,0 +1,3 @@
+import type { Daemon } from '../../daemon/daemon.ts';
+
+export function addBuiltins(_daemon: Daemon): void {}

@@ -1,0 +1,3 @@
+import type { Daemon } from '../../daemon/daemon.ts';
+
+export function addModels(_daemon: Daemon): void {}

@@ -1,0 +1,83 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { join } from 'node:path';
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+import manifest from '../../../package.json' with { type: 'json' };
+
+/**
+ * Importing one of Node's modules as an ES module evaluates all its lazy members. That costs start-up time and
+ * memory, and under --jitless on Node 22 it is fatal, since one of `node:http`'s needs WebAssembly.
+ */
+const requireBuiltins: Plugin = {
+  name: 'require-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[a-z][\w:/]*$/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: 'builtin' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+const COMMON: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: 'none',
+  metafile: true,
+  write: false,
+  external: [
+    ...Object.keys((manifest as { optionalDependencies?: object }).optionalDependencies ?? {}),
+    'bufferutil',
+    'utf-8-validate',
+  ],
+  logLevel: 'warning',
+};
+
+/** The package: ES modules, split so that what is optional loads on first use. */
+export function bundlePackage(entryPoints: Record<string, string>, outdir: string): ReturnType<typeof build> {
+  return build({
+    ...COMMON,
+    entryPoints,
+    outdir,
+    format: 'esm',
+    splitting: true,
+    chunkNames: '[name]-[hash]',
+    plugins: [requireBuiltins],
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  });
+}
+
+/** One CommonJS file, for a system image. */
+export function bundleWhole(entryPoint: string, outfile: string): ReturnType<typeof build> {
+  return build({
+    ...COMMON,
+    entryPoints: [entryPoint],
+    outfile,
+    format: 'cjs',
+    supported: { 'dynamic-import': true },
+    plugins: [requireBuiltins],
+    define: {
+      'import.meta.url': '__moduleUrl',
+      'import.meta.dirname': '__dirname',
+      'import.meta.filename': '__filename',
+    },
+    banner: { js: '"use strict"; const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  });
+}
+
+/** The licences of the libraries inside a bundle, which must travel with it. */
+export function noticesFor({ inputs }: Metafile): string {
+  const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}`;
+  });
+  return `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+}

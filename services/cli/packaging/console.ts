@@ -1,0 +1,1 @@
+export async function buildConsole(_outDir: string): Promise<void> {}

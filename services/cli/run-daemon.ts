@@ -1,0 +1,18 @@
+import { ignore } from '../core/support/waiting.ts';
+import { Daemon, type DaemonOptions } from '../daemon/daemon.ts';
+import { FEATURES } from './features/index.ts';
+
+/** Starts the whole daemon in this process, which ends when the daemon does. */
+export async function runDaemon(options: Omit<DaemonOptions, 'features'>): Promise<Daemon> {
+  const starting = Daemon.start({ ...options, features: FEATURES });
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => starting.then((daemon) => daemon.stop(), ignore));
+  }
+  // Whoever started it may have left, and closed these.
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', ignore);
+  const daemon = await starting;
+  // One request's fault must not take every agent's servers down with it.
+  process.on('uncaughtException', (err) => daemon.broker.host.log.error('An unexpected error', { err }));
+  void daemon.stopped.then(() => process.exit(0));
+  return daemon;
+}

@@ -1,0 +1,97 @@
+import { EMPTY } from '../protocol/json.ts';
+import { KINDS, type Kind, LISTS, type ToolDefinition } from '../protocol/types.ts';
+import type { Listing } from '../providers/listing.ts';
+import type { Server } from '../providers/server.ts';
+import { glob, type Matcher } from '../support/glob.ts';
+import { type Entry, overridesOf, READING, traitsOf } from './entry.ts';
+import type { Names } from './names.ts';
+import { qualify, templateAsGlob, unqualify } from './uris.ts';
+
+export interface Source {
+  readonly server: Server;
+  readonly listing: Listing;
+}
+
+/** Everything that some servers offer, before any policy. It never changes: a new one is compiled instead. */
+export class Catalogue {
+  readonly servers: readonly Server[];
+  readonly entries: Record<Kind, Entry[]> = { tools: [], prompts: [], resources: [], resourceTemplates: [] };
+  /** Names are looked up, never split. Null marks a spelling that could mean two things. */
+  private readonly spellings = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Record<
+    Kind,
+    Map<string, Entry | null>
+  >;
+  private readonly templates: { matches: Matcher; entry: Entry }[];
+
+  constructor(sources: readonly Source[], names: Names) {
+    this.servers = sources.map(({ server }) => server);
+    for (const source of sources) {
+      for (const kind of ['tools', 'prompts'] as const) this.addNamed(kind, source, names);
+      for (const kind of ['resources', 'resourceTemplates'] as const) this.addLocated(kind, source);
+    }
+    for (const kind of ['tools', 'prompts'] as const) this.addOtherSpellings(kind);
+    this.templates = this.entries.resourceTemplates
+      .map((entry) => ({ pattern: templateAsGlob(entry.name), entry }))
+      .sort((a, b) => b.pattern.length - a.pattern.length)
+      .map(({ pattern, entry }) => ({ matches: glob(pattern), entry }));
+  }
+
+  find(kind: Kind, name: string): Entry | undefined {
+    return this.spellings[kind].get(name) ?? undefined;
+  }
+
+  /** The resource at a URI that is listed, names its server, or fits a template. */
+  locate(alias: string): Entry | undefined {
+    const listed = this.find('resources', alias);
+    if (listed) return listed;
+    const qualified = unqualify(alias);
+    const server = qualified
+      ? this.servers.find(({ name }) => encodeURIComponent(name) === qualified.encodedServer)
+      : this.templates.find(({ matches }) => matches(alias))?.entry.server;
+    return server && unlistedResource(server, qualified?.uri ?? alias, alias);
+  }
+
+  private addNamed(kind: 'tools' | 'prompts', { server, listing }: Source, names: Names): void {
+    const overrideOf = overridesOf(server.settings);
+    const own = listing[kind].map((definition) => String(definition.value.name));
+    const aliases = names.assign(kind, server, own);
+    listing[kind].forEach((definition, index) => {
+      const name = own[index] as string;
+      const override = kind === 'tools' ? overrideOf(name) : undefined;
+      if (override?.disabled) return;
+      const held = override !== undefined && server.pins?.changeOf(definition) !== undefined;
+      const traits = override ? traitsOf(definition.value as ToolDefinition, override, held) : READING;
+      this.add({ kind, server, name, alias: aliases[index] as string, definition, traits });
+    });
+  }
+
+  private addLocated(kind: 'resources' | 'resourceTemplates', { server, listing }: Source): void {
+    for (const definition of listing[kind]) {
+      const name = String(definition.value[LISTS[kind].key]);
+      const alias = this.spellings[kind].has(name) || unqualify(name) ? qualify(name, server.name) : name;
+      this.add({ kind, server, name, alias, definition, traits: READING });
+    }
+  }
+
+  private add(entry: Entry): void {
+    this.entries[entry.kind].push(entry);
+    this.spellings[entry.kind].set(entry.alias, entry);
+  }
+
+  private addOtherSpellings(kind: Kind): void {
+    const spellings = this.spellings[kind];
+    for (const entry of this.entries[kind]) {
+      const { server, name } = entry;
+      const prefixed = server.prefix ? [`${server.prefix}.${name}`, `${server.prefix}__${name}`] : [name];
+      for (const spelling of [`${server.name}.${name}`, ...prefixed]) {
+        const other = spellings.get(spelling);
+        if (other === undefined) spellings.set(spelling, entry);
+        else if (other !== entry && other?.alias !== spelling) spellings.set(spelling, null);
+      }
+    }
+  }
+}
+
+export function unlistedResource(server: Server, name: string, alias: string): Entry {
+  return { kind: 'resources', server, name, alias, definition: EMPTY, traits: READING };
+}

@@ -1,0 +1,180 @@
+import type { Requester } from '../caller.ts';
+import type { Host } from '../host.ts';
+import { LIMITS } from '../limits.ts';
+import { CODES, cancelled, messageOf, RpcError } from '../protocol/errors.ts';
+import { EMPTY, Json, type JsonObject, withMeta } from '../protocol/json.ts';
+import {
+  type Frame,
+  formatError,
+  formatNotification,
+  formatRequest,
+  formatResult,
+  type Id,
+  NO_ID,
+  type Notification,
+  type Request,
+} from '../protocol/message.ts';
+import { META, MODERN, metaOf } from '../protocol/revisions.ts';
+import { listChanged, TOPICS } from '../protocol/types.ts';
+import { type ProviderContext, type ProviderRequest, TransportError } from '../providers/provider.ts';
+import type { Channel, ChannelListener, Dialer } from './channel.ts';
+import { type Pending, PendingRequests } from './pending.ts';
+
+/** Entries of a caller's `_meta` that describe its own hop, or that only the broker may set. */
+const CALLERS_HOP: JsonObject = {
+  [META.version]: undefined,
+  [META.capabilities]: undefined,
+  [META.clientInfo]: undefined,
+  [META.logLevel]: undefined,
+  'ohmcp/caller': undefined,
+};
+
+/** JSON-RPC with one server over one channel. Ids and progress tokens are our own, and never reused. */
+export class Connection implements ChannelListener {
+  revision: string | undefined = undefined;
+  onAcknowledged: (() => void) | undefined = undefined;
+  onClosed: ((cause: TransportError) => void) | undefined = undefined;
+  closedBy: TransportError | undefined = undefined;
+  readonly channel: Channel;
+  private readonly pending: PendingRequests;
+  private lastId = 0;
+
+  constructor(
+    host: Host,
+    dialer: Dialer,
+    private readonly context: ProviderContext,
+  ) {
+    this.pending = new PendingRequests(
+      host,
+      () => context.settings.timeoutMs ?? LIMITS.silenceMs,
+      (id, why) => this.giveUp(id, new TransportError('timeout', why)),
+    );
+    this.channel = dialer.dial(this);
+  }
+
+  /** `envelope` is added to `_meta`. An untimed request waits for as long as the connection lasts. */
+  request(request: ProviderRequest<Requester>, envelope?: JsonObject, untimed = false): Promise<Json> {
+    return new Promise((resolve, reject) => {
+      const { method, caller } = request;
+      if (this.closedBy) throw new TransportError('unsent', this.closedBy.message);
+      if (caller?.cancellation.cancelled) throw cancelled();
+      const id = `${++this.lastId}`;
+      const progressToken = caller?.wantsProgress ? this.lastId : undefined;
+      let { params } = request;
+      if (envelope || progressToken || params.value._meta !== undefined) {
+        params = withMeta(params, { ...CALLERS_HOP, progressToken, ...envelope });
+      }
+      this.pending.add(id, { requester: caller, resolve, reject, age: 0, silence: 0, holds: untimed ? 1 : 0 });
+      caller?.cancellation.on(() => this.giveUp(id, cancelled()));
+      this.channel.send({ text: formatRequest(id, method, params), revision: this.revision, id, request });
+    });
+  }
+
+  async notify(method: string, params?: Json): Promise<void> {
+    await this.send(formatNotification(method, params));
+  }
+
+  close(): Promise<void> {
+    this.onClosed = undefined;
+    this.closed(new TransportError('lost', 'it was stopped'));
+    return this.channel.close();
+  }
+
+  received(frame: Frame, via?: Id): void {
+    switch (frame.kind) {
+      case 'result':
+        this.pending.take(frame.id)?.resolve(frame.result);
+        break;
+      case 'error':
+        this.pending.take(frame.id === NO_ID ? (via ?? NO_ID) : frame.id)?.reject(frame.error);
+        break;
+      case 'notification':
+        this.notified(frame, via);
+        break;
+      case 'request':
+        void this.answer(frame, via);
+        break;
+      case 'batch':
+        for (const message of frame.messages) this.received(message, via);
+        break;
+      case 'invalid': {
+        const message = `The server's reply is malformed, and the call may have run. ${frame.error.message}`;
+        this.pending.take(frame.id)?.reject(new RpcError(CODES.internal, message));
+      }
+    }
+  }
+
+  failed(id: Id, error: TransportError): void {
+    this.pending.take(id)?.reject(error);
+  }
+
+  closed(cause: TransportError): void {
+    if (this.closedBy) return;
+    this.closedBy = cause;
+    this.onClosed?.(cause);
+    for (const pending of this.pending.takeAll()) pending.reject(cause);
+  }
+
+  private send(text: string): Promise<void> | void {
+    return this.closedBy ? undefined : this.channel.send({ text, revision: this.revision });
+  }
+
+  private giveUp(id: Id, error: Error): void {
+    const pending = this.pending.giveUp(id);
+    if (!pending) return;
+    // On modern HTTP, closing the request's stream is the cancellation.
+    if (this.revision !== MODERN || !this.channel.abandon) {
+      void this.notify('notifications/cancelled', Json.of({ requestId: Number(id), reason: error.message }));
+    }
+    this.channel.abandon?.(id);
+    pending.reject(error);
+  }
+
+  private notified({ method, params }: Notification, via: Id | undefined): void {
+    const topic = TOPICS.find((candidate) => listChanged(candidate) === method);
+    if (topic) {
+      this.context.listChanged(topic);
+    } else if (method === 'notifications/progress') {
+      const pending = this.pending.get(String(params.value.progressToken));
+      if (pending) pending.silence = 0;
+      pending?.requester?.progress(params);
+    } else if (method === 'notifications/resources/updated') {
+      const untagged = metaOf(params) ? withMeta(params, { [META.subscriptionId]: undefined }) : params;
+      this.context.resourceUpdated(String(params.value.uri), untagged);
+    } else if (method === 'notifications/subscriptions/acknowledged') {
+      this.onAcknowledged?.();
+    } else if (method === 'notifications/cancelled') {
+      // A modern server ends a listen stream this way. A legacy one withdraws a question, whose answer it will ignore.
+      if (this.revision === MODERN) this.failed(String(params.value.requestId), new TransportError('lost', 'it ended'));
+    } else {
+      const requester = method === 'notifications/message' ? this.causesOf(via).at(-1)?.requester : undefined;
+      if (requester) requester.log(params);
+      else this.context.unattributed(method, params);
+    }
+  }
+
+  private async answer({ id, method, params }: Request, via: Id | undefined): Promise<void> {
+    const causes = method === 'ping' ? [] : this.causesOf(via);
+    for (const pending of causes) pending.holds++;
+    try {
+      const result = method === 'ping' ? EMPTY : await this.context.ask(method, params, causes.at(-1)?.requester);
+      void this.send(formatResult(id, result));
+    } catch (error) {
+      void this.send(formatError(id, forLegacyServer(error)));
+    } finally {
+      for (const pending of causes) pending.holds--;
+    }
+  }
+
+  /** A legacy server's question or log line names no request. It is never guessed between clients. */
+  private causesOf(via: Id | undefined): Pending[] {
+    if (via === undefined) return this.pending.ofSoleClient();
+    const pending = this.pending.get(via);
+    return pending ? [pending] : [];
+  }
+}
+
+function forLegacyServer(error: unknown): RpcError {
+  if (!(error instanceof RpcError)) return new RpcError(CODES.internal, messageOf(error));
+  return error.code === CODES.missingCapability ? new RpcError(CODES.methodNotFound, error.message) : error;
+}

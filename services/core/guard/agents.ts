@@ -1,0 +1,131 @@
+import type { Host } from '../host.ts';
+import { invalidParams, messageOf } from '../protocol/errors.ts';
+import type { AgentSettings } from '../settings.ts';
+import { getOrCreate } from '../support/collections.ts';
+import { Emitter } from '../support/emitter.ts';
+import { Agent, type AppIdentity, appKey } from './agent.ts';
+import { IssuedAgents } from './issued.ts';
+import { Policy } from './policy.ts';
+
+const NOTHING = new Policy('agent', {});
+
+/** Who is who. A grant changes in place, under open sessions; a removed agent or token ends them. */
+export class Agents {
+  readonly owner = new Agent('owner', new Policy('owner', {}));
+  readonly revoked = new Emitter<Agent>();
+  readonly changed = new Emitter();
+  readonly issued: IssuedAgents;
+  private configured: Record<string, AgentSettings> = {};
+  private ownerHash: string | undefined = undefined;
+  private byName = new Map<string, Agent>();
+  private byHash = new Map<string, Agent>();
+  private readonly apps = new Map<string, Agent>();
+
+  constructor(private readonly host: Host) {
+    this.issued = new IssuedAgents(host);
+    this.rebuild();
+  }
+
+  /** Named agents, then the apps that have connected. */
+  get all(): Agent[] {
+    return [this.owner, ...this.byName.values(), ...this.apps.values()];
+  }
+
+  /** Throws, and changes nothing, if a grant is invalid. */
+  configure(configured: Record<string, AgentSettings>, ownerToken: string | undefined): void {
+    this.rebuild(configured, ownerToken === undefined ? undefined : this.host.sha256(ownerToken));
+  }
+
+  /** Looking up a hash takes no time that depends on the token. */
+  withToken(token: string): Agent | undefined {
+    return this.byHash.get(this.host.sha256(token));
+  }
+
+  named(name: string): Agent | undefined {
+    return name === 'owner' ? this.owner : this.byName.get(name);
+  }
+
+  /** An app that no entry names is an agent too, allowed nothing. */
+  ofApp(app: AppIdentity): Agent {
+    return getOrCreate(this.apps, appKey(app), () => new Agent(...this.grantOf(app), app));
+  }
+
+  isConfigured(name: string): boolean {
+    return Object.hasOwn(this.configured, name);
+  }
+
+  /** If the configuration has an entry of that name, the entry's fields win. */
+  issue(name: string, grant: AgentSettings): string {
+    const { token, tokenHash } = (this.isConfigured(name) && this.configured[name]) || {};
+    if (token || tokenHash) throw invalidParams(`The configuration already gives "${name}" a token`);
+    compile(name, grant);
+    const issued = this.issued.add(name, grant);
+    this.rebuild();
+    return issued;
+  }
+
+  revoke(name: string): void {
+    if (this.issued.remove(name)) this.rebuild();
+    else if (this.isConfigured(name)) throw invalidParams(`"${name}" is defined in the configuration: remove it there`);
+    else throw invalidParams(`There is no agent "${name}"`);
+  }
+
+  private rebuild(configured = this.configured, ownerHash = this.ownerHash): void {
+    const entries = new Map<string, AgentSettings>([['local', {}], ...this.issued.byName]);
+    for (const [name, settings] of Object.entries(configured)) entries.set(name, { ...entries.get(name), ...settings });
+    const policies = Array.from(entries, ([name, settings]) => [name, compile(name, settings)] as const);
+    const holders = new Map(ownerHash === undefined ? [] : [[ownerHash, 'owner']]);
+    for (const [name, settings] of entries) {
+      const hash = this.hashOf(settings);
+      if (hash && holders.has(hash)) throw invalidParams(`"${name}" and "${holders.get(hash)}" have the same token`);
+      if (hash) holders.set(hash, name);
+    }
+
+    const before = this.byName;
+    Object.assign(this, { configured, ownerHash });
+    this.byName = new Map(policies.map(([name, policy]) => [name, this.renewed(before.get(name), name, policy)]));
+    this.byHash = new Map(Array.from(holders, ([hash, name]) => [hash, this.named(name) as Agent]));
+    for (const agent of this.apps.values()) agent.regrant(...this.grantOf(agent.app as AppIdentity));
+    for (const [name, agent] of before) {
+      if (this.byName.get(name) === agent) continue;
+      agent.isRevoked = true;
+      this.revoked.emit(agent);
+    }
+    this.changed.emit();
+  }
+
+  private renewed(agent: Agent | undefined, name: string, policy: Policy): Agent {
+    const { settings } = policy;
+    const sameKeys =
+      agent &&
+      this.hashOf(agent.settings) === this.hashOf(settings) &&
+      agent.settings.signingKey === settings.signingKey;
+    if (!sameKeys) return new Agent(name, policy);
+    agent.regrant(name, policy);
+    return agent;
+  }
+
+  private hashOf({ token, tokenHash }: AgentSettings): string | undefined {
+    return token ? this.host.sha256(token) : tokenHash?.replace(/^sha256[:=]/, '').toLowerCase();
+  }
+
+  /** The most specific entry for the app wins. */
+  private grantOf(app: AppIdentity): [name: string, policy: Policy] {
+    const specificity = ({ settings }: Agent): number =>
+      (settings.userId === undefined ? 0 : 2) + (settings.appIndex === undefined ? 0 : 1);
+    const [entry] = [...this.byName.values()]
+      .filter(({ settings: { bundle, userId = app.userId, appIndex = app.appIndex } }) => {
+        return bundle === app.bundle && userId === app.userId && appIndex === app.appIndex;
+      })
+      .sort((a, b) => specificity(b) - specificity(a));
+    return entry ? [entry.name, entry.policy] : [app.bundle, NOTHING];
+  }
+}
+
+function compile(name: string, settings: AgentSettings): Policy {
+  try {
+    return new Policy(name === 'local' ? 'local' : 'agent', settings);
+  } catch (error) {
+    throw invalidParams(`agents.${name}.rules: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,18 @@
+/** The one path from any caller to any provider. Nothing goes round it: not a workflow step, not a cache hit. */
+import type { Broker } from '../broker.ts';
+import type { Json } from '../protocol/json.ts';
+import { approve } from './approve.ts';
+import { audit } from './audit.ts';
+import { authorise } from './authorise.ts';
+import { cache } from './cache.ts';
+import type { Attempt, Stage } from './call.ts';
+import { forward } from './forward.ts';
+import { limit } from './limit.ts';
+import { validate } from './validate.ts';
+
+export function createPipeline(broker: Broker): (attempt: Attempt) => Promise<Json> {
+  const { host } = broker;
+  const stages: Stage[] = [limit(host), validate(host), approve(broker.approvals), cache(host, broker.cache)];
+  const authorised = stages.reduceRight((next, stage) => stage(next), forward(host));
+  return audit(host, broker.calls, authorise(authorised));
+}

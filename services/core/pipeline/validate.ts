@@ -1,0 +1,33 @@
+import type { Entry } from '../catalogue/entry.ts';
+import type { Host } from '../host.ts';
+import { messageOf, Refusal } from '../protocol/errors.ts';
+import type { Json } from '../protocol/json.ts';
+import { type Check, compileForeignSchema } from '../support/schema.ts';
+import type { Stage } from './call.ts';
+
+/** Checks a tool's arguments against its schema, which is compiled at the first call. */
+export function validate(host: Host): Stage {
+  const checks = new WeakMap<Json, Check>();
+
+  function compile({ definition, alias }: Entry): Check {
+    let check: Check = () => undefined;
+    try {
+      check = compileForeignSchema(definition.get('inputSchema') as Json);
+    } catch (error) {
+      host.log.warn('A schema is left to its server to enforce', { tool: alias, cause: messageOf(error) });
+    }
+    checks.set(definition, check);
+    return check;
+  }
+
+  return (next) => (call) => {
+    const { entry } = call.grant;
+    const fault = call.tool && (checks.get(call.tool) ?? compile(entry))(call.arguments.value, 'arguments');
+    if (fault) throw invalidArguments(entry.alias, fault);
+    return next(call);
+  };
+}
+
+export function invalidArguments(tool: string, fault: string): Refusal {
+  return new Refusal('invalid', `Invalid arguments for ${tool}: ${fault}.`);
+}

@@ -1,0 +1,72 @@
+/** What one server offers, and how it is fetched. */
+import { LIMITS } from '../limits.ts';
+import { messageOf } from '../protocol/errors.ts';
+import { EMPTY, Json } from '../protocol/json.ts';
+import { paramHeadersOf } from '../protocol/param-headers.ts';
+import { type Kind, LISTS } from '../protocol/types.ts';
+import { isObject, sameItems } from '../support/collections.ts';
+import type { Provider } from './provider.ts';
+
+/** Never changed, only replaced, so that identity tells whether anything compiled from it is still good. */
+export type Listing = Readonly<Record<Kind, readonly Json[]>>;
+
+export const NO_LISTING: Listing = { tools: [], prompts: [], resources: [], resourceTemplates: [] };
+
+export interface FetchedList {
+  items: Json[];
+  /** Why each item that was left out is unusable. */
+  withheld: string[];
+  /** The shortest `ttlMs` of its pages, if the server gave any. */
+  ttlMs: number | undefined;
+}
+
+export async function fetchList(provider: Provider, kind: Kind): Promise<FetchedList> {
+  const { method, key } = LISTS[kind];
+  const items = new Map<unknown, Json>();
+  const withheld: string[] = [];
+  const cursors = new Set<string>();
+  let ttlMs: number | undefined;
+  for (let params = EMPTY; ; ) {
+    const page = await provider.request({ method, params });
+    for (const item of page.get(kind)?.items() ?? []) {
+      const defect = defectOf(kind, item);
+      if (defect) withheld.push(`${method}: ${defect}`);
+      else if (!items.has(item.value[key])) items.set(item.value[key], item);
+    }
+    const { nextCursor: cursor, ttlMs: pageTtlMs } = page.value;
+    if (typeof pageTtlMs === 'number') ttlMs = Math.max(0, Math.min(pageTtlMs, ttlMs ?? pageTtlMs));
+    if (typeof cursor !== 'string' || cursors.has(cursor)) break;
+    if (items.size >= LIMITS.listedItems || cursors.add(cursor).size >= LIMITS.listPages) {
+      withheld.push(`${method}: all after the first ${items.size} items`);
+      break;
+    }
+    params = Json.of({ cursor });
+  }
+  return { items: [...items.values()], withheld, ttlMs };
+}
+
+/** One malformed item makes strict clients reject the whole list, so it is kept out. */
+export function defectOf(kind: Kind, item: Json): string | undefined {
+  const { key } = LISTS[kind];
+  const name = isObject(item.value) ? item.value[key] : undefined;
+  if (typeof name !== 'string' || name === '') return `an item has no "${key}"`;
+  if (kind !== 'tools') return undefined;
+  const { inputSchema } = item.value;
+  if (!isObject(inputSchema)) return `"${name}" has no "inputSchema"`;
+  if ((inputSchema.type ?? 'object') !== 'object') return `the "inputSchema" of "${name}" is not of type "object"`;
+  try {
+    if (item.text.includes('x-mcp-header')) paramHeadersOf(inputSchema);
+    return undefined;
+  } catch (error) {
+    return `in "${name}", ${messageOf(error)}`;
+  }
+}
+
+/** `listing` itself if nothing differs. */
+export function withList(listing: Listing, kind: Kind, items: readonly Json[]): Listing {
+  return sameItems(textsOf(listing[kind]), textsOf(items)) ? listing : { ...listing, [kind]: items };
+}
+
+export function textsOf(items: readonly Json[]): string[] {
+  return items.map((item) => item.text);
+}

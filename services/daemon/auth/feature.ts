@@ -1,0 +1,3 @@
+import type { Daemon } from '../daemon.ts';
+
+export function addAuth(_daemon: Daemon): void {}

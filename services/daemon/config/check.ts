@@ -1,0 +1,31 @@
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { closest, distance } from 'fastest-levenshtein';
+import { getOrCreate } from '../../core/support/collections.ts';
+
+const MISTAKES_SHOWN = 10;
+const validators = new Map<object, ValidateFunction>();
+
+/** One sentence for each mistake, naming the field and, for a misspelt key, the nearest valid one. */
+export function findMistakes(schema: object, value: unknown): string[] {
+  const validate = getOrCreate(validators, schema, () => {
+    const options = { allErrors: true, verbose: true, strict: false, meta: false, validateSchema: false };
+    return new Ajv({ ...options, code: { optimize: false } }).compile(schema);
+  });
+  return validate(value) ? [] : (validate.errors ?? []).slice(0, MISTAKES_SHOWN).map(describe);
+}
+
+function describe({ instancePath, keyword, params, message, parentSchema }: ErrorObject): string {
+  const steps = instancePath.split('/').slice(1);
+  const field = (...more: string[]): string =>
+    [...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')), ...more].join('.') || 'the top level';
+  if (keyword === 'enum') return `${field()} must be one of ${params.allowedValues.join(', ')}`;
+  if (keyword === 'not') return `${field()} must be an object or false`;
+  if (keyword !== 'additionalProperties') return `${field()} ${message}`;
+  const key: string = params.additionalProperty;
+  const valid = Object.keys(parentSchema?.properties).filter((name) => name !== '$schema');
+  const lowered = valid.map((name) => name.toLowerCase());
+  const nearest = valid[lowered.indexOf(closest(key.toLowerCase(), lowered))] as string;
+  const isClose = distance(key.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, key.length / 2);
+  const advice = isClose ? `Did you mean "${nearest}"?` : `The nearest is "${nearest}", of: ${valid.join(', ')}`;
+  return `${field(key)} is not a known key. ${advice}`;
+}

@@ -1,0 +1,48 @@
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, resolve, sep } from 'node:path';
+import { messageOf } from '../../core/protocol/errors.ts';
+import { isObject } from '../../core/support/collections.ts';
+import type { Secrets } from '../secrets.ts';
+import { readText } from './parse.ts';
+
+const REFERENCE = /\$\$\{|\$\{([^}]*)\}/g;
+const EDITOR_FOLDERS = ['.cursor', '.vscode', '.trae', '.roo'];
+
+/** Fills in `${…}` in every string of `value`, in one pass. Throws if a reference has no value. */
+export function expand<T>(value: T, folder: string, secrets: Secrets): T {
+  if (Array.isArray(value)) return value.map((item) => expand(item, folder, secrets)) as T;
+  if (isObject(value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, folder, secrets)])) as T;
+  }
+  if (typeof value !== 'string') return value;
+  return value.replace(REFERENCE, (_, reference: string | undefined) => {
+    if (reference === undefined) return '${';
+    const found = lookUp(reference, folder);
+    if (!isAbsolute(found) && !reference.endsWith(`:-${found}`)) secrets.add(found);
+    return found;
+  }) as T;
+}
+
+/** `path` as a user means it: `~` is home, and a relative one starts at `folder`. */
+export function resolvePath(folder: string, path: string): string {
+  return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
+}
+
+function lookUp(reference: string, folder: string): string {
+  if (reference === 'userHome') return homedir();
+  if (reference === '/' || reference === 'pathSeparator') return sep;
+  if (reference === 'workspaceFolder' && EDITOR_FOLDERS.includes(basename(folder))) return dirname(folder);
+  if (reference.startsWith('file:')) return readSecretFile(resolvePath(folder, reference.slice('file:'.length)));
+  const [, name = '', fallback] = /^(?:env:)?(.*?)(?::-(.*))?$/s.exec(reference) ?? [];
+  const value = fallback === undefined ? process.env[name] : process.env[name] || fallback;
+  if (typeof value !== 'string') throw new Error(`the variable \${${name}} is not set`);
+  return value;
+}
+
+function readSecretFile(path: string): string {
+  try {
+    return readText(path).trim();
+  } catch (error) {
+    throw new Error(`cannot read ${path}: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,24 @@
+import type { Writable } from 'node:stream';
+import { LIMITS } from '../../core/limits.ts';
+
+const PATIENCE_MS = 10_000;
+const HOPELESS_BYTES = 8 * LIMITS.unreadBytes;
+
+const watched = new WeakSet<Writable>();
+
+/**
+ * Call after each write. A reader may fall far behind for a moment, since one result can be that large; one that
+ * stays behind is cut off. Returns whether it is behind.
+ */
+export function watchBacklog(output: Writable): boolean {
+  if (output.writableLength <= LIMITS.unreadBytes) return false;
+  if (output.writableLength > HOPELESS_BYTES) output.destroy();
+  if (watched.has(output)) return true;
+  watched.add(output);
+  const timer = setTimeout(() => output.destroy(), PATIENCE_MS).unref();
+  output.once('drain', () => {
+    clearTimeout(timer);
+    watched.delete(output);
+  });
+  return true;
+}

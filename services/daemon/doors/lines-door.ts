@@ -1,0 +1,96 @@
+/** A session over newline-delimited frames: the local socket, an app's descriptor, or stdin and stdout. */
+import type { Readable, Writable } from 'node:stream';
+import type { Broker } from '../../core/broker.ts';
+import type { Agent } from '../../core/guard/agent.ts';
+import { CODES, RpcError } from '../../core/protocol/errors.ts';
+import { type Frame, formatError, NO_ID, readClientFrame } from '../../core/protocol/message.ts';
+import { replyThrough } from '../../core/session/reply.ts';
+import type { Session } from '../../core/session/session.ts';
+import { TooLarge } from '../io/body.ts';
+import { LineWriter, lineReader } from '../io/lines.ts';
+import { watchBacklog } from './backlog.ts';
+
+const MOST_POSTPONED = 256;
+const FLOOD_PAUSE_MS = 250;
+const FAREWELL_MS = 1000;
+const LAST_ANSWERS_POLL_MS = 10;
+
+export interface LinesDoor {
+  input: Readable;
+  output: Writable;
+  maxBytes: number;
+  /** Who is there, or what tells that from the first frame and throws an `RpcError` if it cannot. */
+  caller: Agent | ((first: Frame) => Agent);
+}
+
+/** Resolves when the session has ended. */
+export function serveLines(broker: Broker, { input, output, maxBytes, caller }: LinesDoor): Promise<void> {
+  let session: Session | undefined;
+  let isEnded = false;
+  const writer = new LineWriter(output, () => {
+    if (!watchBacklog(output) || input.isPaused()) return;
+    input.pause();
+    output.once('drain', () => input.resume());
+  });
+  const outlet = (text: string): boolean => {
+    writer.write(text);
+    return true;
+  };
+  const reply = replyThrough(outlet);
+
+  return new Promise((resolve) => {
+    function end(why?: RpcError): void {
+      if (isEnded) return;
+      isEnded = true;
+      session?.close();
+      if (why) writer.write(formatError(NO_ID, why));
+      writer.flush();
+      output.end();
+      setTimeout(() => input.destroy(), FAREWELL_MS).unref();
+      resolve();
+    }
+
+    function open(identify: () => Agent): void {
+      try {
+        session = broker.openSession(identify(), { outlet });
+        session.closed.on(() => end());
+      } catch (error) {
+        end(error as RpcError);
+      }
+    }
+
+    /** `printf … | program` ends its input at once, and still expects its answers. */
+    function endOnceAnswered(): void {
+      const waiting = [...(session?.open ?? [])].some(({ request }) => request.method !== 'subscriptions/listen');
+      if (!waiting || isEnded) return end();
+      // Writing nothing fails if the reader has gone as well.
+      output.write('');
+      setTimeout(endOnceAnswered, LAST_ANSWERS_POLL_MS);
+    }
+
+    const read = lineReader(maxBytes, {
+      line(text) {
+        if (isEnded) return;
+        const frame = readClientFrame(text);
+        if (session) session.receive(frame, reply);
+        else if (typeof caller === 'function') open(() => caller(frame));
+      },
+      overflow: () => end(new RpcError(CODES.invalidRequest, new TooLarge(maxBytes).message)),
+    });
+
+    if (typeof caller !== 'function') open(() => caller);
+    input.on('data', (chunk: Buffer) => {
+      read(chunk);
+      if (!session || session.postponed < MOST_POSTPONED) return;
+      input.pause();
+      setTimeout(() => input.resume(), FLOOD_PAUSE_MS);
+    });
+    input.on('end', () => {
+      read(Buffer.from('\n'));
+      session?.questions.close();
+      endOnceAnswered();
+    });
+    input.on('error', () => end());
+    output.on('error', () => end()).on('close', () => end());
+  });
+}

@@ -1,0 +1,3 @@
+import type { Daemon } from '../daemon.ts';
+
+export function addTelemetry(_daemon: Daemon): void {}

@@ -1,0 +1,114 @@
+import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, RequestOptions } from 'node:http';
+import { urlToHttpOptions } from 'node:url';
+import { TransportError } from '../../core/providers/provider.ts';
+import { ignore } from '../../core/support/waiting.ts';
+import { codeOf } from '../io/files.ts';
+import { type Route, routeTo } from './http-route.ts';
+
+const MAX_REDIRECTS = 3;
+const MAX_RENEWALS = 2;
+/** Failures before any byte of a request can have left. */
+const UNSENT = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|ERR_INVALID_|.*CERT|UNABLE_TO_|ERR_TLS_)/;
+
+/** Credentials that change from request to request, such as an OAuth token or a signature. */
+export interface Credentials {
+  headers(body: string): OutgoingHttpHeaders | Promise<OutgoingHttpHeaders>;
+  /** After a 401 or 403 to a request with the `sent` headers: whether to send it again. May throw to say why not. */
+  renew?(response: IncomingMessage, sent: OutgoingHttpHeaders): Promise<boolean>;
+}
+
+export interface HttpCall {
+  method: 'GET' | 'POST' | 'DELETE';
+  headers: OutgoingHttpHeaders;
+  body?: string;
+  /** Within the endpoint's origin. Its own path if absent. */
+  path?: string;
+  /** Set while the call is on the wire. Destroying it ends the call. */
+  request?: ClientRequest;
+  isAbandoned?: boolean;
+}
+
+export function abandon(call: HttpCall): void {
+  call.isAbandoned = true;
+  call.request?.destroy();
+}
+
+/** One remote server: its address, its headers, and the way there. Credentials never leave its origin. */
+export class HttpEndpoint {
+  private readonly target: RequestOptions;
+  private readonly headers: OutgoingHttpHeaders;
+  private route: Route | undefined = undefined;
+
+  constructor(
+    readonly url: URL,
+    headers: Record<string, string> = {},
+    private readonly credentials?: Credentials,
+  ) {
+    const { protocol, hostname, port, auth } = urlToHttpOptions(url);
+    this.target = { protocol, hostname, port, auth, path: url.pathname + url.search };
+    this.headers = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+  }
+
+  /** Resolves with the response's head, whatever its status. Rejects with a `TransportError`. */
+  async send(call: HttpCall): Promise<IncomingMessage> {
+    this.route ??= await routeTo(this.url).catch(unsent);
+    let path = call.path ?? this.target.path;
+    for (let redirects = 0, renewals = 0; ; ) {
+      const own = this.credentials && (await Promise.resolve(this.credentials.headers(call.body ?? '')).catch(unsent));
+      const headers = { ...this.headers, ...call.headers, ...own };
+      const response = await this.once(call, {
+        ...this.target,
+        agent: this.route.agent,
+        method: call.method,
+        path,
+        headers,
+      });
+      const { statusCode } = response;
+      const moved = (statusCode === 307 || statusCode === 308) && this.pathWithin(response.headers.location);
+      if (moved && redirects++ < MAX_REDIRECTS) {
+        path = moved;
+        response.resume();
+      } else if ((statusCode === 401 || statusCode === 403) && this.credentials?.renew && renewals++ < MAX_RENEWALS) {
+        response.resume();
+        if (!(await this.credentials.renew(response, headers).catch(unsent))) return response;
+      } else {
+        return response;
+      }
+    }
+  }
+
+  /** The path of a link, if it stays within the origin. */
+  pathWithin(link: string | undefined): string | undefined {
+    const url = link === undefined ? null : URL.parse(link, this.url.href);
+    return url?.origin === this.url.origin ? url.pathname + url.search : undefined;
+  }
+
+  private once(call: HttpCall, options: RequestOptions): Promise<IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const fail = (error: unknown): void => {
+        const code = codeOf(error) ?? (error as Error).message;
+        const failure = UNSENT.test(code) || (error as NodeJS.ErrnoException).syscall === 'connect' ? 'unsent' : 'lost';
+        reject(new TransportError(failure, `the request to ${this.url.origin} failed (${code})`));
+      };
+      if (call.isAbandoned) throw new TransportError('unsent', 'it was abandoned');
+      try {
+        call.request = (this.route as Route).request(options, (response) => resolve(response.on('error', ignore)));
+        call.request.on('error', fail).end(call.body);
+      } catch (error) {
+        fail(error);
+      }
+    });
+  }
+}
+
+function unsent(error: Error): never {
+  throw new TransportError('unsent', error.message);
+}
+
+/** For a response that holds no answer. Only a server's fault leaves it open whether the request ran. */
+export function statusFailure({ statusCode = 0, statusMessage }: IncomingMessage): TransportError {
+  const refused = statusCode >= 300 && statusCode < 500;
+  const advice = statusCode === 401 ? ': check its "headers", or sign in with `ohmcp login`' : '';
+  const what = `it answered HTTP ${statusCode} ${statusMessage}${statusCode < 300 ? ' without a reply' : advice}`;
+  return new TransportError(refused ? 'unsent' : 'lost', what, statusCode);
+}
