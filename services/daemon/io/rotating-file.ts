@@ -11,14 +11,19 @@ export class RotatingFile {
     private readonly olderFiles: number,
   ) {}
 
-  append(text: string): void {
+  /** Makes ready the file that the next text will go to, and returns its size. */
+  open(): number {
     if (this.bytes >= this.maxBytes) this.rotate();
-    if (this.descriptor === undefined) {
-      this.descriptor = openSync(this.path, 'a', 0o600);
-      this.bytes = fstatSync(this.descriptor).size;
-    }
+    if (this.descriptor !== undefined) return this.bytes;
+    this.descriptor = openSync(this.path, 'a', 0o600);
+    this.bytes = fstatSync(this.descriptor).size;
+    return this.open();
+  }
+
+  append(text: string): void {
+    this.open();
     const data = Buffer.from(text);
-    writeFileSync(this.descriptor, data);
+    writeFileSync(this.descriptor as number, data);
     this.bytes += data.length;
   }
 
