@@ -2,3 +2,46 @@
 export function plain(text: string): string {
   return text.replace(/\r\n/g, '\n').replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
 }
+
+/** The same on one line, so that it cannot pass for lines of ohmcp's own. */
+export function oneLine(text: string): string {
+  return plain(text.replace(/\s+/g, ' ').trim());
+}
+
+/**
+ * JSON text of the same value in which every character can be seen. JSON lets strings hold C1 controls and
+ * invisible characters as they are; those become escapes. Outside strings only white space can match.
+ */
+export function visibleJson(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|[\p{Cf}\u2028\u2029]/gu, (found) =>
+    found === '\r' ? '' : found.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
+}
+
+/** For `--json`. A program gets the exact text. */
+export function printJson(text: string): void {
+  console.log(process.stdout.isTTY ? visibleJson(text) : text);
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+const TIME_UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['min', 60_000],
+  ['s', 1000],
+] as const;
+
+/** As `0.4 ms`, `12 s` or `3.5 h`. */
+export function duration(ms: number): string {
+  const [unit, size] = TIME_UNITS.find(([, least]) => ms >= least) ?? ['ms', 1];
+  const amount = ms / size;
+  return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${unit}`;
+}
+
+/** For `.addHelpText('after', …)`. */
+export function examples(...commands: string[]): string {
+  return ['', 'Examples:', ...commands.map((command) => `  ${command}`)].join('\n');
+}
