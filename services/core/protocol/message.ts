@@ -81,9 +81,9 @@ function toMessage(json: Json<unknown>): Message {
   if (value.jsonrpc !== '2.0') return invalid(id, '"jsonrpc" must be "2.0"');
 
   if (method === undefined) {
-    if (isObject(value.result)) return { kind: 'result', id, result: json.get('result') as Json };
+    if (hasId && isObject(value.result)) return { kind: 'result', id, result: json.get('result') as Json };
     if (isObject(value.error)) return { kind: 'error', id, error: RpcError.received(json.get('error') as Json) };
-    return invalid(id, 'it needs a "method", or an object as "result" or "error"');
+    return invalid(id, 'it needs a "method", or an "id" and an object as "result" or "error"');
   }
   if (typeof method !== 'string') return invalid(id, '"method" must be a string');
   if (params != null && !isObject(params)) {

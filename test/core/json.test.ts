@@ -1,0 +1,89 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { canonical } from '../../services/core/protocol/canonical.ts';
+import { Json, withMeta } from '../../services/core/protocol/json.ts';
+import { jsonText, objectOf, SEEDED } from './values.ts';
+
+describe('Json', () => {
+  test('a member is the text that it arrived as', () => {
+    const cases = fc
+      .tuple(jsonText.value, jsonText.value)
+      .chain(([a, b]) => fc.tuple(fc.constant(a), objectOf({ a, b })));
+    fc.assert(
+      fc.property(cases, ([member, text]) => {
+        expect(Json.parse(text).get('a').text).toBe(member);
+      }),
+      SEEDED,
+    );
+  });
+
+  test('items are the texts that they arrived as', () => {
+    fc.assert(
+      fc.property(fc.array(jsonText.value), (items) => {
+        expect(
+          Json.parse(`[ ${items.join(' , ')}]`)
+            .items()
+            .map((item) => item.text),
+        ).toEqual(items);
+      }),
+      SEEDED,
+    );
+  });
+
+  test('an edit changes what it names, and leaves the text of the rest', () => {
+    const edit = fc.dictionary(
+      fc.constantFrom('id', 'name', '_meta', 'new'),
+      fc.option(jsonText.value, { nil: undefined }),
+    );
+    fc.assert(
+      fc.property(jsonText.object, edit, (text, changes) => {
+        const before = Json.parse(text);
+        const after = before.with(
+          Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, value && Json.parse(value)])),
+        );
+        const reread = Json.parse(after.text);
+        expect(reread.value).toEqual(after.value);
+        for (const key of [...Object.keys(before.value), ...Object.keys(changes)]) {
+          expect(reread.get(key)?.text).toBe(Object.hasOwn(changes, key) ? changes[key] : before.get(key).text);
+        }
+      }),
+      SEEDED,
+    );
+  });
+
+  test('an emptied _meta is dropped', () => {
+    expect(withMeta(Json.parse('{"n":9007199254740993,"_meta":{"a":1}}'), { a: undefined }).text).toBe(
+      '{"n":9007199254740993}',
+    );
+  });
+
+  test('pretty-printed text ends up on one line', () => {
+    expect(Json.parse('{\r\n"a":"x\\n"\n}').text).toBe('{  "a":"x\\n" }');
+  });
+});
+
+describe('canonical', () => {
+  const of = (text) => canonical(Json.parse(text));
+
+  test('ignores key order, spaces and escapes', () => {
+    expect(of('{ "b": ["\\u6c49"], "a": {"y":1,"x":2} }')).toBe(of('{"a":{"x":2,"y":1},"b":["汉"]}'));
+  });
+
+  test.each([
+    ['{"a":1}', '{"a":"1"}'],
+    ['{"a":1234567890123456789}', '{"a":1234567890123456788}'],
+    ['{"a":null}', '{}'],
+    ['[1,2]', '[2,1]'],
+  ])('tells %s from %s', (a, b) => {
+    expect(of(a)).not.toBe(of(b));
+  });
+
+  test('keeps the value', () => {
+    fc.assert(
+      fc.property(jsonText.value, (text) => {
+        expect(JSON.parse(of(text))).toEqual(JSON.parse(text));
+      }),
+      SEEDED,
+    );
+  });
+});
