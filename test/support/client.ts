@@ -168,5 +168,6 @@ function refusal(head) {
 
 function resultOf(reply) {
   if (reply.result) return reply.result;
-  throw Object.assign(new Error(`${reply.status ?? ''} ${reply.text}`.trim()), reply.error, { status: reply.status });
+  const message = `${reply.status ?? ''} ${reply.text}`.trim();
+  throw Object.assign(new Error(message), { code: reply.error?.code, data: reply.error?.data, status: reply.status });
 }

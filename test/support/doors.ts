@@ -1,5 +1,5 @@
 // Each way into the daemon, reduced to moving text. A door takes (daemon, options, inbox) and gives {send, close}.
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { connect } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import WebSocket from 'ws';
@@ -35,14 +35,15 @@ async function openStream(url, headers, signal) {
 function http(daemon, options, inbox) {
   const url = `${daemon.url}${options.path ?? '/mcp'}`;
   const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
   const session = {};
   const headers = () => ({ ...session, ...credentials(options) });
   return {
     session,
-    async send(text, { message, signal = closing.signal, headers: extra } = {}) {
+    async send(text, { message, signal, headers: extra } = {}) {
       const routing = options.era === 'modern' ? modernHeaders(message ?? {}, options.version ?? MODERN) : {};
       const all = { accept: 'application/json, text/event-stream', ...routing, ...headers(), ...extra };
-      return post(url, text, all, signal, inbox);
+      return post(url, text, all, signal ? AbortSignal.any([signal, closing.signal]) : closing.signal, inbox);
     },
     async initialized({ result, headers: replyHeaders }) {
       session['mcp-session-id'] = replyHeaders['mcp-session-id'];

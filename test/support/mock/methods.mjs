@@ -29,7 +29,7 @@ const withName = (item) => ({ name: item.name ?? item.uri ?? item.uriTemplate })
 
 /** Runs an item, and gives a plain text the shape of a result. */
 async function run(item, call, shape) {
-  const result = await (item.run?.(call) ?? 'done');
+  const result = (await item.run?.(call)) ?? 'done';
   return typeof result === 'string' ? shape(result) : result;
 }
 
