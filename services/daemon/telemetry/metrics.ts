@@ -1,0 +1,78 @@
+import { listServers, type ServerStatus } from '../../core/admin/servers.ts';
+import { PRODUCT } from '../../core/product.ts';
+import { sum } from '../../core/telemetry/histogram.ts';
+import { family, histogramSamples, type Labels, type Sample } from '../../core/telemetry/prometheus.ts';
+import type { Series } from '../../core/telemetry/series.ts';
+import type { Tally } from '../../core/telemetry/tally.ts';
+import type { Daemon } from '../daemon.ts';
+
+export function metricsOf(daemon: Daemon, tally: Tally): string {
+  return [...callMetrics(tally), ...serverMetrics(daemon), ...cacheMetrics(daemon), ...processMetrics(daemon)].join('');
+}
+
+function callMetrics(tally: Tally): string[] {
+  const perTool = (samples: typeof outcomeSamples): Sample[] =>
+    [...tally.tools.values()].flatMap((series) => samples(series, { server: series.server, tool: series.name }));
+  const perAgent = [...tally.agents.values()].flatMap((series) => outcomeSamples(series, { agent: series.name }));
+  const turnedAway = Array.from(tally.turnedAway, ([reason, count]): Sample => [count, { reason }]);
+  return [
+    family('calls_total', 'counter', 'Calls by tool and outcome.', perTool(outcomeSamples)),
+    family(
+      'call_duration_seconds',
+      'histogram',
+      'Time taken by calls that were not refused.',
+      perTool(histogramSamples),
+    ),
+    family('agent_calls_total', 'counter', 'Calls by agent and outcome.', perAgent),
+    family('turned_away_total', 'counter', 'Requests refused before they became calls.', turnedAway),
+  ];
+}
+
+function outcomeSamples({ outcomes }: Series, labels: Labels): Sample[] {
+  return Object.entries(outcomes)
+    .filter(([, count]) => count > 0)
+    .map(([outcome, count]) => [count, { ...labels, outcome }]);
+}
+
+function serverMetrics({ broker }: Daemon): string[] {
+  // Apps come and go, and one app is a server for each of its users.
+  const configured = listServers(broker).slice(0, broker.servers.definitions.length);
+  const gauge = (name: string, help: string, read: (status: ServerStatus) => number | boolean): string =>
+    family(
+      name,
+      'gauge',
+      help,
+      configured.map((status) => [Number(read(status)), { server: status.name }]),
+    );
+  return [
+    gauge('server_enabled', 'Whether a server is switched on.', ({ enabled }) => enabled),
+    gauge('server_failed', 'Whether a server has failed and not started since.', ({ state }) => state === 'failed'),
+    gauge('server_instances', 'Running instances of a server.', ({ instances }) => instances),
+    gauge('server_tools', 'Tools that a server lists.', ({ tools }) => tools),
+    gauge('breaker_open', 'Whether calls to a failing server are paused.', ({ retryInMs }) => retryInMs !== undefined),
+  ];
+}
+
+function cacheMetrics({ broker: { cache } }: Daemon): string[] {
+  return [
+    family('cache_hits_total', 'counter', 'Calls answered from the cache.', [[cache.hits]]),
+    family('cache_misses_total', 'counter', 'Cacheable calls that went to a server.', [[cache.misses]]),
+    family('cache_entries', 'gauge', 'Results in the cache.', [[cache.size.entries]]),
+    family('cache_bytes', 'gauge', 'Size of the results in the cache.', [[cache.size.bytes]]),
+  ];
+}
+
+function processMetrics({ broker, configError }: Daemon): string[] {
+  const { user, system } = process.cpuUsage();
+  const inFlight = sum(broker.agents.all.map((agent) => agent.inFlight));
+  const sessions = [...broker.sessions].filter((session) => session.isConnected).length;
+  return [
+    family('build_info', 'gauge', 'The running version.', [[1, { version: PRODUCT.version }]]),
+    family('config_valid', 'gauge', 'Whether the configuration file is in force.', [[configError ? 0 : 1]]),
+    family('calls_in_flight', 'gauge', 'Calls that have begun and not ended.', [[inFlight]]),
+    family('sessions', 'gauge', 'Connected clients.', [[sessions]]),
+    family('start_time_seconds', 'gauge', 'When the daemon started.', [[performance.timeOrigin / 1000]]),
+    family('cpu_seconds_total', 'counter', 'Processor time of the daemon.', [[(user + system) / 1e6]]),
+    family('resident_memory_bytes', 'gauge', 'Resident memory of the daemon.', [[process.memoryUsage.rss()]]),
+  ];
+}
