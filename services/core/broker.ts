@@ -60,7 +60,8 @@ export class Broker {
   readonly directory: Directory;
   readonly approvals: Approvals;
   readonly parking: Parking;
-  readonly pipeline: Handler<Attempt>;
+  /** A host may put a stage around it, as tracing does. */
+  pipeline: Handler<Attempt>;
   readonly sessions = new Set<Session>();
 
   readonly calls = new Emitter<CallRecord>();

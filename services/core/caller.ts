@@ -1,5 +1,6 @@
 import type { Agent } from './guard/agent.ts';
 import type { Json } from './protocol/json.ts';
+import type { Request } from './protocol/message.ts';
 import type { ClientCapabilities, LogLevel } from './protocol/types.ts';
 import type { Session } from './session/session.ts';
 import { Cancellation } from './support/cancellation.ts';
@@ -26,6 +27,8 @@ export interface Requester {
 export interface Caller extends Requester {
   readonly agent: Agent;
   readonly session: Session;
+  /** The client's request that this is, or is made for. */
+  readonly request?: Request;
 }
 
 /**
@@ -36,6 +39,7 @@ export function onBehalfOf(parent: Caller, overrides: Partial<Requester> = {}): 
   return {
     agent: parent.agent,
     session: parent.session,
+    request: parent.request,
     client: parent.client,
     capabilities: parent.capabilities,
     logLevel: parent.logLevel,

@@ -69,7 +69,7 @@ export class Daemon {
     this.configFile = configFile ? resolve(configFile) : home.config;
     this.config = { folder: home.folder, mcpServers: {}, listen: false };
     this.broker = new Broker(nodeHost(createLogger(this.secrets), fileStorage(home.path('state'))));
-    this.guard = new Guard(this.broker);
+    this.guard = new Guard(this.broker, home);
     this.http = new HttpDoor(this.broker, this.guard);
     this.sockets = new Sockets(this.broker, home, () => this.http.maxRequestBytes, this.ready.promise);
   }

@@ -7,15 +7,13 @@ import { jsonText, objectOf, SEEDED } from './values.ts';
 
 const id = fc.constantFrom('0', '7', '9007199254740993', '"a"', '"7"', '"汉\\"}"');
 const message = (bodyKey, more = {}) =>
-  fc
-    .tuple(id, jsonText.object)
-    .chain(([id, body]) =>
-      fc.record({
-        id: fc.constant(id),
-        body: fc.constant(body),
-        text: objectOf({ jsonrpc: '"2.0"', id, ...more, [bodyKey]: body }),
-      }),
-    );
+  fc.tuple(id, jsonText.object).chain(([id, body]) =>
+    fc.record({
+      id: fc.constant(id),
+      body: fc.constant(body),
+      text: objectOf({ jsonrpc: '"2.0"', id, ...more, [bodyKey]: body }),
+    }),
+  );
 const request = message('params', { method: '"tools/call"' });
 const result = message('result');
 

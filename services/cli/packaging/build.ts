@@ -19,11 +19,11 @@ const ENTRY_POINTS = {
 };
 
 mkdirSync(DIST, { recursive: true });
-const [split, whole] = await Promise.all([
+const [split, whole, page] = await Promise.all([
   bundlePackage(ENTRY_POINTS, DIST),
   bundleWhole('services/cli/device-main.ts', join(DIST, 'ohmcpd.cjs')),
-  buildLexicon(DIST),
   buildConsole(DIST),
+  buildLexicon(DIST),
 ]);
 
 const outputs = [...(split.outputFiles ?? []), ...(whole.outputFiles ?? [])];
@@ -31,7 +31,7 @@ for (const { path, contents } of outputs.sort((a, b) => Number(CHUNK.test(b.path
   writeAtomically(path, contents, basename(path) === 'ohmcp.js' ? 0o755 : 0o644);
 }
 writeAtomically(join(DIST, 'config.schema.json'), `${JSON.stringify(CONFIG_SCHEMA, null, 2)}\n`, 0o644);
-if (split.metafile) writeAtomically(join(DIST, 'THIRD-PARTY-NOTICES.txt'), noticesFor(split.metafile), 0o644);
+writeAtomically(join(DIST, 'THIRD-PARTY-NOTICES.txt'), noticesFor([split.metafile, page]), 0o644);
 
 for (const name of readdirSync(DIST).filter((entry) => CHUNK.test(entry))) {
   const path = join(DIST, name);

@@ -72,8 +72,9 @@ export function bundleWhole(entryPoint: string, outfile: string): ReturnType<typ
 }
 
 /** The licences of the libraries inside a bundle, which must travel with it. */
-export function noticesFor({ inputs }: Metafile): string {
-  const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+export function noticesFor(bundles: (Metafile | undefined)[]): string {
+  const inputs = bundles.flatMap((bundle) => Object.keys(bundle?.inputs ?? {}));
+  const folders = inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

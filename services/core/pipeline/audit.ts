@@ -11,6 +11,8 @@ export type Outcome = 'ok' | 'failed' | 'error' | 'input-required' | RefusalReas
 export interface CallRecord {
   readonly attempt: Attempt;
   readonly outcome: Outcome;
+  /** The result, or what was thrown. */
+  readonly answer: unknown;
   readonly durationMs: number;
 }
 
@@ -20,11 +22,12 @@ export function audit(host: Host, records: Emitter<CallRecord>, next: Handler<At
     const started = host.monotonic();
     try {
       const result = await next(attempt);
-      records.emit({ attempt, outcome: outcomeOf(result), durationMs: host.monotonic() - started });
+      records.emit({ attempt, outcome: outcomeOf(result), answer: result, durationMs: host.monotonic() - started });
       return result;
     } catch (error) {
+      if (error instanceof OutdatedGrant) throw error;
       const outcome = error instanceof Refusal ? error.reason : 'error';
-      if (!(error instanceof OutdatedGrant)) records.emit({ attempt, outcome, durationMs: host.monotonic() - started });
+      records.emit({ attempt, outcome, answer: error, durationMs: host.monotonic() - started });
       throw error;
     }
   };

@@ -1,13 +1,12 @@
 /** `/rpc`: the same methods for scripts. No handshake, one JSON reply, and a refusal shows in the status. */
 import { CODES, Refusal, type RpcError } from '../../../core/protocol/errors.ts';
-import { formatError, readClientFrame } from '../../../core/protocol/message.ts';
-import { textOf } from '../../io/body.ts';
+import { formatError } from '../../../core/protocol/message.ts';
 import type { HttpDoor } from './door.ts';
 import { sendEmpty, sendJson } from './respond.ts';
 import { discoveryOf, type Visit } from './visit.ts';
 
 export function addRpc(door: HttpDoor): void {
-  door.route('POST', '/rpc', { access: 'agent', handle: (visit) => answer(door, visit) });
+  door.route('POST', '/rpc', { access: 'agent', handle: (visit) => answerRpc(door, visit) });
 }
 
 /** The status for one of the broker's own refusals, if it has one. Only the owner learns that a name is unknown. */
@@ -23,8 +22,9 @@ export function retryAfter(error: RpcError | undefined): { 'retry-after'?: strin
   return ms === undefined ? {} : { 'retry-after': `${Math.ceil(ms / 1000)}` };
 }
 
-function answer(door: HttpDoor, { response, agent, query, body }: Visit): void {
-  const frame = readClientFrame(textOf(body));
+export function answerRpc(door: HttpDoor, visit: Visit): void {
+  const { response, agent, query } = visit;
+  const frame = door.readFrame(visit);
   door.stateless.of(agent, discoveryOf(query)).receive(frame, {
     send: () => false,
     finish(text, error) {

@@ -1,7 +1,6 @@
 /** `/sse`: the old HTTP+SSE transport. The session lasts as long as its one stream. */
-import { formatError, readClientFrame } from '../../../core/protocol/message.ts';
+import { formatError } from '../../../core/protocol/message.ts';
 import { replyThrough } from '../../../core/session/reply.ts';
-import { textOf } from '../../io/body.ts';
 import type { HttpDoor } from './door.ts';
 import { EventWriter } from './event-writer.ts';
 import { HttpSessions } from './http-sessions.ts';
@@ -19,12 +18,13 @@ export function addSse(door: HttpDoor): void {
     response.on('close', () => opened.session.close());
   }
 
-  function post({ response, agent, query, body }: Visit): void {
+  function post(visit: Visit): void {
+    const { response, agent, query } = visit;
     const id = new URLSearchParams(query).get('sessionId');
     // The status tells a client that tries Streamable HTTP first to fall back.
     if (id === null) throw new HttpRefusal('wrong-method', 'Open this endpoint with GET', { allow: 'GET' });
     const { session } = sessions.get(id, agent);
-    const frame = readClientFrame(textOf(body));
+    const frame = door.readFrame(visit);
     if (frame.kind === 'invalid') return sendJson(response, 400, formatError(frame.id, frame.error));
     sendEmpty(response, 202);
     session.receive(

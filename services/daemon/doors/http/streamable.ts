@@ -1,10 +1,9 @@
 /** `/mcp`: Streamable HTTP in every revision. A request with no handshake is answered too. */
 import type { RpcError } from '../../../core/protocol/errors.ts';
-import { formatError, type Id, NO_ID, type Request, readClientFrame } from '../../../core/protocol/message.ts';
+import { formatError, type Id, NO_ID, type Request } from '../../../core/protocol/message.ts';
 import { BATCHING, LEGACY_REVISIONS, MODERN } from '../../../core/protocol/revisions.ts';
 import { isModern, unsupportedVersion } from '../../../core/session/modern-exchange.ts';
 import type { Session } from '../../../core/session/session.ts';
-import { textOf } from '../../io/body.ts';
 import type { HttpDoor } from './door.ts';
 import { EventWriter } from './event-writer.ts';
 import { type HttpSession, HttpSessions } from './http-sessions.ts';
@@ -17,9 +16,9 @@ export function addStreamable(door: HttpDoor): void {
   const sessions = new HttpSessions(door.broker);
 
   function post(visit: Visit): void {
-    const { request, response, agent, query, body } = visit;
+    const { request, response, agent, query } = visit;
     const { headers } = request;
-    const frame = readClientFrame(textOf(body));
+    const frame = door.readFrame(visit);
     if (frame.kind === 'invalid') return reject(visit, frame.id, frame.error);
     const version = headers['mcp-protocol-version'] as string | undefined;
     const id = frame.kind === 'request' ? frame.id : NO_ID;
