@@ -6,39 +6,36 @@
  * links start, and where the last ends; the links. A link is a stem's entry number, shifted past its weight's byte.
  * Last comes one byte per entry for its commonness. Words are known only by their hashes.
  */
+import { getOrCreate } from '../support/collections.ts';
 
-export const LEXICON_VERSION = 1;
+const LEXICON_VERSION = 1;
 const HEADER_WORDS = 3;
 
 export interface LexiconEntry {
   /** From 0 for a rare word to 1 for the commonest. */
   commonness: number;
-  /** Weights from 0 to 1. Every stem has an entry of its own. */
-  meaning: ReadonlyMap<string, number>;
+  /** Its meaning, strongest first, with weights from 0 to 1. Every stem has an entry of its own. */
+  links: [stem: string, weight: number][];
+}
+
+interface Sections {
+  hashes: Int32Array;
+  starts: Int32Array;
+  links: Int32Array;
+  commonness: Uint8Array;
 }
 
 export class Lexicon {
-  readonly #hashes: Int32Array;
-  readonly #starts: Int32Array;
-  readonly #links: Int32Array;
-  readonly #commonness: Uint8Array;
+  private readonly sections: Sections;
 
-  constructor(bytes: Uint8Array) {
-    const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
-    const [version, entries = 0, links = 0] = words;
-    const end = HEADER_WORDS + 2 * entries + 1 + links;
-    if (version !== LEXICON_VERSION || bytes.length !== end * 4 + entries) {
-      throw new Error(`This is not a whole lexicon of version ${LEXICON_VERSION}.`);
-    }
-    this.#hashes = words.subarray(HEADER_WORDS, HEADER_WORDS + entries);
-    this.#starts = words.subarray(HEADER_WORDS + entries, end - links);
-    this.#links = words.subarray(end - links, end);
-    this.#commonness = bytes.subarray(end * 4);
+  /** Without bytes it knows no words, and search matches only the words themselves. */
+  constructor(bytes: Uint8Array = encodeLexicon(new Map())) {
+    this.sections = sectionsOf(bytes);
   }
 
   /** The word's entry number, or -1. */
   find(word: string): number {
-    const hashes = this.#hashes;
+    const { hashes } = this.sections;
     const wanted = hash(word);
     let low = 0;
     let high = hashes.length;
@@ -51,14 +48,16 @@ export class Lexicon {
   }
 
   commonness(entry: number): number {
-    return (this.#commonness[entry] ?? 0) / 255;
+    return (this.sections.commonness[entry] ?? 0) / 255;
   }
 
-  /** Visits the entries that make up this one's meaning, strongest first. */
-  forEachLink(entry: number, visit: (entry: number, weight: number) => void): void {
-    const end = this.#starts[entry + 1] as number;
-    for (let at = this.#starts[entry] as number; at < end; at++) {
-      const link = this.#links[at] as number;
+  /** Visits the `count` strongest of the entries that make up this one's meaning. */
+  forEachLink(entry: number, count: number, visit: (entry: number, weight: number) => void): void {
+    const { starts, links } = this.sections;
+    const start = starts[entry] as number;
+    const end = Math.min(start + count, starts[entry + 1] as number);
+    for (let at = start; at < end; at++) {
+      const link = links[at] as number;
       visit(link >> 8, (link & 255) / 255);
     }
   }
@@ -71,23 +70,39 @@ export function encodeLexicon(table: ReadonlyMap<string, LexiconEntry>): Uint8Ar
     if (entry.commonness > (byHash.get(hash(word))?.commonness ?? -1)) byHash.set(hash(word), entry);
   }
   const hashes = Int32Array.from(byHash.keys()).sort();
-  const numbers = new Map(Array.from(hashes, (value, number) => [value, number]));
-  const starts = [0];
-  const links: number[] = [];
-  const commonness: number[] = [];
-  for (const value of hashes) {
-    const entry = byHash.get(value) as LexiconEntry;
-    for (const [stem, weight] of entry.meaning) {
-      links.push(((numbers.get(hash(stem)) as number) << 8) | Math.round(weight * 255));
+  const entries = Array.from(hashes, (value) => byHash.get(value) as LexiconEntry);
+  const linkCount = entries.reduce((count, entry) => count + entry.links.length, 0);
+  const words = HEADER_WORDS + 2 * entries.length + 1 + linkCount;
+  const bytes = new Uint8Array(words * 4 + entries.length);
+  new Int32Array(bytes.buffer, 0, HEADER_WORDS).set([LEXICON_VERSION, entries.length, linkCount]);
+  const sections = sectionsOf(bytes);
+  sections.hashes.set(hashes);
+  const lexicon = new Lexicon(bytes);
+  const numbers = new Map<string, number>();
+  let at = 0;
+  entries.forEach(({ links, commonness }, entry) => {
+    for (const [stem, weight] of links) {
+      sections.links[at++] = (getOrCreate(numbers, stem, () => lexicon.find(stem)) << 8) | Math.round(weight * 255);
     }
-    starts.push(links.length);
-    commonness.push(Math.round(entry.commonness * 255));
-  }
-  const words = Int32Array.from([LEXICON_VERSION, hashes.length, links.length].concat([...hashes], starts, links));
-  const bytes = new Uint8Array(words.byteLength + commonness.length);
-  bytes.set(new Uint8Array(words.buffer));
-  bytes.set(commonness, words.byteLength);
+    sections.starts[entry + 1] = at;
+    sections.commonness[entry] = Math.round(commonness * 255);
+  });
   return bytes;
+}
+
+function sectionsOf(bytes: Uint8Array): Sections {
+  const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
+  const [version, entries = 0, links = 0] = words;
+  const end = HEADER_WORDS + 2 * entries + 1 + links;
+  if (version !== LEXICON_VERSION || bytes.length !== end * 4 + entries) {
+    throw new Error(`it is not a whole lexicon of version ${LEXICON_VERSION}`);
+  }
+  return {
+    hashes: words.subarray(HEADER_WORDS, HEADER_WORDS + entries),
+    starts: words.subarray(HEADER_WORDS + entries, end - links),
+    links: words.subarray(end - links, end),
+    commonness: bytes.subarray(end * 4),
+  };
 }
 
 /** FNV-1a over UTF-16 code units, with a shift that spreads the wide Chinese ones. */

@@ -7,7 +7,7 @@ import { FUNCTION_WORDS } from './function-words.ts';
 
 // Kana and Hangul go with Han: pairs of characters serve every script that is not split at spaces.
 const RUN = /[\u3040-\u9fff\uac00-\ud7af]+|[0-9A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff]+/g;
-const IDENTIFIER_PART = /\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?[^\p{Lu}\d]+|\p{Lu}|\d+/gu;
+const IDENTIFIER_PART = /\p{Lu}{2,}s?(?!\p{Ll})|\p{Lu}?[^\p{Lu}\d]+|\p{Lu}|\d+(?:(?:st|nd|rd|th)$)?/gu;
 const ACCENT = /[\u0300-\u036f]/g;
 
 /** Longer runs are hashes and encoded data, not words. */

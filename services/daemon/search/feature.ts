@@ -1,3 +1,39 @@
+/** Tool search and the other savers of context, on this host. */
+import { addContext } from '../../core/context/context.ts';
+import { Savings } from '../../core/context/savings.ts';
+import { Json } from '../../core/protocol/json.ts';
+import { type Embed, Embeddings } from '../../core/search/embeddings.ts';
+import { ToolSearch } from '../../core/search/tool-search.ts';
+import { getOrCreate } from '../../core/support/collections.ts';
+import { expand } from '../config/variables.ts';
 import type { Daemon } from '../daemon.ts';
 
-export function addSearch(_daemon: Daemon): void {}
+const savings = new WeakMap<Daemon, Savings>();
+
+export function savingsOf(daemon: Daemon): Savings {
+  return getOrCreate(savings, daemon, () => new Savings(Buffer.byteLength));
+}
+
+export function addSearch(daemon: Daemon): void {
+  const { broker } = daemon;
+  const search = new ToolSearch(async () => (await import('./lexicon-file.ts')).loadLexicon(broker.host.log));
+  addContext(broker, search, savingsOf(daemon));
+  broker.methods.addForOwner({ 'ohmcp/savings.get': () => Json.of(savingsOf(daemon).report()) });
+
+  let inForce: string | undefined;
+  daemon.configured.on(({ models }) => {
+    // Vectors are kept for as long as the model stays the same.
+    if (JSON.stringify(models?.embeddings) === inForce) return;
+    inForce = JSON.stringify(models?.embeddings);
+    const embed = configuredEmbedder(daemon);
+    search.embeddings = embed && new Embeddings(broker.host, embed);
+  });
+}
+
+/** Undefined if no model is configured. A mistake in its entry fails each use, and so stops nothing else. */
+export function configuredEmbedder({ config, secrets }: Daemon): Embed | undefined {
+  const entry = config.models?.embeddings;
+  if (!entry) return undefined;
+  return async (texts) =>
+    (await import('./embeddings-client.ts')).embedderFor(expand(entry, config.folder, secrets))(texts);
+}

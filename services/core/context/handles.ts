@@ -1,0 +1,118 @@
+/** A result past the agent's `maxResultChars` is kept, and the agent gets its beginning and a handle to read the rest. */
+import type { Broker } from '../broker.ts';
+import type { Caller } from '../caller.ts';
+import { Refusal } from '../protocol/errors.ts';
+import { isInputRequired } from '../protocol/input.ts';
+import { Json } from '../protocol/json.ts';
+import type { ToolDefinition } from '../protocol/types.ts';
+import { blocksOf, bodyOf, isMedia, matchesIn, pageOf, pick } from './excerpts.ts';
+import type { Savings } from './savings.ts';
+import { Shelf } from './shelf.ts';
+import { boundary, textResult } from './wording.ts';
+
+const BYTES_PER_AGENT = 128 * 1024 * 1024;
+const UNUSED_MINUTES = 30;
+/** What a reply's envelope and its note may take of the agent's budget. */
+const NOTE_CHARS = 440;
+const LEAST_PAGE_CHARS = 100;
+
+const READ_RESULT: ToolDefinition = {
+  name: 'read_result',
+  description: 'Read more of a result that was cut short.',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      handle: { type: 'string' },
+      offset: { type: 'integer', minimum: 0, description: 'The character to start at' },
+      limit: { type: 'integer', minimum: 1, description: 'At most this many characters' },
+      query: { type: 'string', maxLength: 200, description: 'Show only the places that hold this text' },
+      pointer: { type: 'string', description: 'A JSON Pointer to one part, such as /items/0' },
+    },
+    required: ['handle'],
+    additionalProperties: false,
+  },
+  annotations: { readOnlyHint: true },
+};
+
+interface Reading {
+  handle: string;
+  offset?: number;
+  limit?: number;
+  query?: string;
+  pointer?: string;
+}
+
+export function addHandles({ methods, directory, host }: Broker, savings: Savings): void {
+  const kept = new Shelf<{ text: string; body: string }>(host, BYTES_PER_AGENT, UNUSED_MINUTES * 60_000);
+
+  function shorten(result: Json, most: number, { agent }: Caller): Json {
+    if (result.text.length <= most || isInputRequired(result)) return result;
+    const media = blocksOf(result).filter((block) => isMedia(block.value));
+    if (media.reduce((left, block) => left - block.text.length, result.text.length) <= most) return result;
+
+    const body = bodyOf(result);
+    const id = host.randomId();
+    const handle = kept.put(agent, id, { text: result.text, body }, result.text.length + body.length) ? id : undefined;
+    const page = pageOf(body, 0, roomIn(most));
+    const rest = handle
+      ? `Call read_result with handle "${handle}" and offset ${page.length} for more, or with a query or a JSON pointer.`
+      : 'The rest is too large to keep: ask the tool for less.';
+    const texts = [page, `[Preview: ${page.length} of ${body.length} characters. ${rest}]`];
+    const preview = Json.object({
+      content: Json.array([...texts.map((text) => Json.of({ type: 'text', text }) as Json), ...media]),
+      isError: result.value.isError === true || undefined,
+      _meta: { 'ohmcp/preview': { handle, total: body.length, next: page.length } },
+    });
+    savings.record('handles', savings.bytesOf(result.text), preview.text);
+    return preview;
+  }
+
+  function read(
+    { handle, offset = 0, limit = Number.POSITIVE_INFINITY, query, pointer }: Reading,
+    { agent }: Caller,
+  ): Json {
+    const found = kept.get(agent, handle);
+    if (!found) {
+      throw new Refusal(
+        'invalid',
+        `That handle is unknown, or has expired after ${UNUSED_MINUTES} minutes or to make room.`,
+      );
+    }
+    const text = pointer === undefined ? found.body : pick(Json.raw(found.text), pointer);
+    const room = roomIn(agent.settings.maxResultChars ?? 0);
+    const start = boundary(text, offset);
+    if (query) {
+      const { lines, next } = matchesIn(text, query, start, room);
+      return reply(lines || 'No match.', text.length, next);
+    }
+    if (start > text.length) throw new Refusal('invalid', `The offset is past the end, which is at ${text.length}.`);
+    // Two code units are the least that always hold a character.
+    const page = pageOf(text.slice(0, boundary(text, start + Math.max(2, limit))), start, room);
+    return reply(page, text.length, start + page.length < text.length ? start + page.length : undefined);
+  }
+
+  directory.addGatewayTool({
+    definition: READ_RESULT,
+    isOffered: ({ policy }) => policy.settings.maxResultChars !== undefined,
+    run(args, caller) {
+      const result = read(args.value as unknown as Reading, caller);
+      savings.record('handles', 0, result.text);
+      return result;
+    },
+  });
+
+  methods.wrap('tools/call', (next) => (params, exchange) => {
+    const most = exchange.agent.settings.maxResultChars;
+    if (most === undefined || params.value.name === READ_RESULT.name) return next(params, exchange);
+    return Promise.resolve(next(params, exchange)).then((result) => shorten(result, most, exchange));
+  });
+}
+
+function roomIn(maxResultChars: number): number {
+  return Math.max(LEAST_PAGE_CHARS, maxResultChars - NOTE_CHARS);
+}
+
+function reply(text: string, total: number, next: number | undefined): Json {
+  const note = next === undefined ? [] : [`[There is more from offset ${next}, of ${total} characters.]`];
+  return textResult(text, ...note).with({ _meta: { 'ohmcp/page': { total, next } } });
+}

@@ -1,0 +1,78 @@
+/** Finds tools for a caller. Nothing is loaded before the first search, and each catalogue is indexed at its own first. */
+import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Entry } from '../catalogue/entry.ts';
+import type { View } from '../catalogue/view.ts';
+import { boundary } from '../context/wording.ts';
+import { freshen } from '../methods/lists.ts';
+import type { ToolDefinition } from '../protocol/types.ts';
+import type { Session } from '../session/session.ts';
+import { getOrCreate } from '../support/collections.ts';
+import { type Embeddings, fuse } from './embeddings.ts';
+import type { Lexicon } from './lexicon.ts';
+import type { Ranker } from './ranker.ts';
+
+const MAX_HITS = 50;
+/** A request says what it wants well within this; the rest is not read. */
+const MAX_QUERY_CHARS = 2000;
+const EMBEDDED_CHARS = 500;
+
+export class ToolSearch {
+  /** Present while the owner has configured a model. */
+  embeddings: Embeddings | undefined = undefined;
+  private lexicon: Promise<Lexicon> | undefined = undefined;
+  private readonly rankers = new WeakMap<Catalogue, Promise<Ranker>>();
+
+  constructor(private readonly loadLexicon: () => Promise<Lexicon>) {}
+
+  /** The best of the tools that the session may use. */
+  async find(session: Session, request: string, wanted: number): Promise<Entry[]> {
+    await freshen(session, 'tools');
+    const { view } = session;
+    const { tools } = view.catalogue.entries;
+    const query = request.slice(0, MAX_QUERY_CHARS).trim();
+    const limit = Math.min(wanted, MAX_HITS);
+    if (!query) return [];
+    const [ranker, nearest] = await Promise.all([
+      getOrCreate(this.rankers, view.catalogue, () => this.index(tools)),
+      this.embeddings?.nearest(
+        query,
+        view.derive('texts to embed', () => view.visible('tools').map(textToEmbed)),
+        MAX_HITS,
+      ),
+    ]);
+    const ranked = ranker
+      .rank(query, nearest ? MAX_HITS : limit, visibility(view))
+      .map((place) => tools[place] as Entry);
+    const blended = nearest
+      ? fuse(
+          ranked,
+          nearest.map((place) => view.visible('tools')[place] as Entry),
+        )
+      : ranked;
+    const named = view.resolve('tools', query)?.entry;
+    return [...new Set(named && !named.traits.held ? [named, ...blended] : blended)].slice(0, limit);
+  }
+
+  private async index(tools: readonly Entry[]): Promise<Ranker> {
+    this.lexicon ??= this.loadLexicon();
+    const [{ Ranker }, lexicon] = await Promise.all([import('./ranker.ts'), this.lexicon]);
+    const documents = tools.map(({ server, definition }) => ({
+      server: server.name,
+      definition: definition.value as ToolDefinition,
+    }));
+    return new Ranker(documents, lexicon);
+  }
+}
+
+/** All agents share a catalogue's index, each through its own mask. */
+function visibility(view: View): Uint8Array {
+  return view.derive('searchable tools', () => {
+    const visible = new Set(view.visible('tools'));
+    return Uint8Array.from(view.catalogue.entries.tools, (entry) => Number(visible.has(entry)));
+  });
+}
+
+function textToEmbed({ server, name, definition }: Entry): string {
+  const text = `${server.name} ${name}: ${definition.value.description ?? ''}`.replace(/\s+/g, ' ');
+  return text.slice(0, boundary(text, EMBEDDED_CHARS));
+}
