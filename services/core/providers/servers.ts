@@ -1,4 +1,4 @@
-import type { Host } from '../host.ts';
+import type { Host, Storage } from '../host.ts';
 import { invalidParams } from '../protocol/errors.ts';
 import type { Session } from '../session/session.ts';
 import { StoredDocument } from '../support/document.ts';
@@ -7,6 +7,10 @@ import { Server, type ServerListener } from './server.ts';
 
 /** The owner's switch holds until the configuration itself changes sides. */
 type Switch = [name: string, enabled: boolean];
+
+export function storedSwitches(storage: Storage): StoredDocument<Switch[]> {
+  return new StoredDocument(storage, 'switches');
+}
 
 /** Every server: those of the configuration, in its order, and then those that apps offer. */
 export class Servers {
@@ -24,7 +28,7 @@ export class Servers {
     private readonly host: Host,
     private readonly listener: ServerListener,
   ) {
-    this.document = new StoredDocument(host.storage, 'switches');
+    this.document = storedSwitches(host.storage);
     this.switches = new Map(this.document.load());
   }
 

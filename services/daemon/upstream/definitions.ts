@@ -19,7 +19,7 @@ import { SseChannel } from './sse-channel.ts';
 import { StdioChannel } from './stdio-channel.ts';
 import { StreamableChannel } from './streamable-channel.ts';
 
-const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|signature/i;
+export const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|signature/i;
 
 export interface Surroundings {
   readonly host: Host;
