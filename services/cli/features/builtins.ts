@@ -1,3 +1,72 @@
+/** The built-in tools: servers written on the public API, which run inside the daemon and load once configured. */
+import { hash } from 'node:crypto';
+import type { Server } from '../../../interfaces/node/server/index.ts';
+import { messageOf } from '../../core/protocol/errors.ts';
+import type { ServerDefinition } from '../../core/providers/provider.ts';
+import type { Builtins, Config } from '../../daemon/config/config.ts';
+import { expand, resolvePath } from '../../daemon/config/variables.ts';
 import type { Daemon } from '../../daemon/daemon.ts';
+import { Secrets } from '../../daemon/secrets.ts';
+import { brokenServer } from '../../daemon/upstream/definitions.ts';
+
+/** What a built-in server is told of the daemon that it runs in. */
+export interface Site {
+  /** Makes a configured path absolute. */
+  resolve(path: string): string;
+  /** ohmcp's own files and folders, which no tool may reach. */
+  readonly offLimits: readonly string[];
+  /** Runs `release` when the server stops. */
+  onStop(release: () => unknown): void;
+}
+
+/**
+ * Serves `builtins[name]` while it is configured. `create` gets the settings with their variables filled in, and runs
+ * again when they change. What it throws is shown as the reason that the server is down.
+ */
+export function mountBuiltin<Name extends keyof Builtins>(
+  daemon: Daemon,
+  name: Name,
+  create: (settings: NonNullable<Builtins[Name]>, site: Site) => Promise<Server>,
+): void {
+  async function define(written: NonNullable<Builtins[Name]>, config: Config): Promise<ServerDefinition> {
+    const settings = expand(written, config.folder, daemon.secrets);
+    const resolve = (path: string): string => resolvePath(config.folder, path);
+    const offLimits = [daemon.home.folder, daemon.configFile, ...secretFilesOf(config).map(resolve)];
+    const { ServerProvider } = await import('../../../interfaces/node/server/running/provider.ts');
+    return {
+      name,
+      settings: { prefix: '' },
+      scope: 'shared',
+      resident: true,
+      fingerprint: hash('sha256', JSON.stringify([settings, offLimits])),
+      createProvider: (context) =>
+        new ServerProvider((onStop) => create(settings, { resolve, offLimits, onStop }), context),
+    };
+  }
+
+  daemon.serverSources.push(async (config) => {
+    const written = config.builtins?.[name];
+    if (!written) return [];
+    return [await define(written, config).catch((error) => brokenServer(name, messageOf(error), { prefix: '' }))];
+  });
+}
+
+/** The files that a configuration takes its secrets from are part of it. */
+function secretFilesOf(config: Config): string[] {
+  const { listen, mcpServers, folder } = config;
+  const { tls } = listen || {};
+  const referenced = Array.from(JSON.stringify(config).matchAll(/\$\{file:([^}"]*)\}/g), ([, path]) =>
+    JSON.parse(`"${path}"`),
+  );
+  const envFiles = Object.values(mcpServers).flatMap(({ envFile }) => {
+    try {
+      return envFile ? [expand(envFile, folder, new Secrets())] : [];
+    } catch {
+      // A variable is unset, so it names no file, and its server says so.
+      return [];
+    }
+  });
+  return [...referenced, ...envFiles, ...(tls ? [tls.key] : [])];
+}
 
 export function addBuiltins(_daemon: Daemon): void {}
