@@ -4,6 +4,7 @@ import { Json, type JsonObject } from '../../services/core/protocol/json.ts';
 import { metaOf } from '../../services/core/protocol/revisions.ts';
 import type { ToolDefinition } from '../../services/core/protocol/types.ts';
 import { type RequestOptions, Wire, type WireOptions } from './wire.ts';
+import type { Resumption, Workflow, WorkflowResult } from './workflows.ts';
 
 const HELD_CHARS = 8 * 1024 * 1024;
 
@@ -75,6 +76,15 @@ export class Client {
     const after = delta && rebuild(delta, result.text, before);
     this.held.set(key, after);
     return after ? JSON.parse(after.text) : (result.value as unknown as ToolResult<Structured>);
+  }
+
+  /** Many calls in one request, each as soon as its inputs are ready. */
+  runWorkflow(workflow: Workflow, options?: RequestOptions): Promise<WorkflowResult> {
+    return this.request('ohmcp/workflow.run', workflow, options);
+  }
+
+  resumeWorkflow(resumption: Resumption, options?: RequestOptions): Promise<WorkflowResult> {
+    return this.request('ohmcp/workflow.resume', resumption, options);
   }
 
   close(): Promise<void> {

@@ -4,3 +4,4 @@ export type { Client, ConnectOptions, ContentBlock, SearchHit, ToolResult } from
 export { connect } from './connect.ts';
 export * from './server/index.ts';
 export type { Progress, RequestOptions } from './wire.ts';
+export type * from './workflows.ts';

@@ -3,7 +3,7 @@ import { McpClient } from '../../services/core/client/client.ts';
 import { silentRequester } from '../../services/core/client/silent-requester.ts';
 import { memoryStorage } from '../../services/core/host.ts';
 import { methodNotFound } from '../../services/core/protocol/errors.ts';
-import type { Json } from '../../services/core/protocol/json.ts';
+import type { Json, JsonObject } from '../../services/core/protocol/json.ts';
 import type { Topic } from '../../services/core/protocol/types.ts';
 import { type ProviderContext, TransportError } from '../../services/core/providers/provider.ts';
 import { Cancellation } from '../../services/core/support/cancellation.ts';
@@ -18,6 +18,8 @@ export interface Progress {
   progress: number;
   total?: number;
   message?: string;
+  /** A workflow names the step here. */
+  _meta?: JsonObject;
 }
 
 export interface RequestOptions {

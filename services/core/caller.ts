@@ -20,7 +20,7 @@ export interface Requester {
   /** Takes the parameters of `notifications/message`. */
   log(params: Json): void;
   /** Sampling, elicitation or roots. `key` names the question to a modern client. */
-  ask(method: string, params: Json, key?: string): Promise<Json>;
+  ask(method: string, params: Json, key?: string, withdrawn?: Cancellation): Promise<Json>;
 }
 
 /** A requester with an identity. */
@@ -48,7 +48,7 @@ export function onBehalfOf(parent: Caller, overrides: Partial<Requester> = {}): 
     retriesForInput: false,
     progress: (params) => parent.progress(params),
     log: (params) => parent.log(params),
-    ask: (method, params, key) => parent.ask(method, params, key),
+    ask: (...question) => parent.ask(...question),
     ...overrides,
   };
 }

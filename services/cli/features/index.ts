@@ -2,6 +2,7 @@ import { addAdmin } from '../../daemon/admin.ts';
 import { addAudit } from '../../daemon/audit/feature.ts';
 import { addAuth } from '../../daemon/auth/feature.ts';
 import type { Feature } from '../../daemon/daemon.ts';
+import { addOpenApi } from '../../daemon/openapi/feature.ts';
 import { addSearch } from '../../daemon/search/feature.ts';
 import { addTelemetry } from '../../daemon/telemetry/feature.ts';
 import { addBuiltins } from './builtins.ts';
@@ -16,6 +17,7 @@ export const FEATURES: readonly Feature[] = [
   addAudit,
   addAuth,
   addTelemetry,
+  addOpenApi,
   addSearch,
   addBuiltins,
   addKnowledge,

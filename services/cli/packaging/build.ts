@@ -16,6 +16,8 @@ const STALE_CHUNK_MS = 10 * 60_000;
 const ENTRY_POINTS = {
   ohmcp: 'services/cli/main.ts',
   index: 'interfaces/node/index.ts',
+  'sqlite-process': 'services/builtins/database/process.ts',
+  'search-process': 'services/builtins/filesystem/search-process.ts',
 };
 
 mkdirSync(DIST, { recursive: true });

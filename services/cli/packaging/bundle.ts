@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
+import { Ajv } from 'ajv';
+import standalone from 'ajv/dist/standalone/index.js';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import manifest from '../../../package.json' with { type: 'json' };
+import { CONFIG_SCHEMA } from '../../daemon/config/schema.ts';
 
 /**
  * Importing one of Node's modules as an ES module evaluates all its lazy members. That costs start-up time and
@@ -20,6 +23,16 @@ const requireBuiltins: Plugin = {
   },
 };
 
+const precompileConfigSchema: Plugin = {
+  name: 'precompile-config-schema',
+  setup(bundler) {
+    bundler.onLoad({ filter: /config[\\/]is-valid\.ts$/ }, () => {
+      const ajv = new Ajv({ strict: false, messages: false, code: { source: true, esm: true } });
+      return { contents: standalone.default(ajv, ajv.compile(CONFIG_SCHEMA)) };
+    });
+  },
+};
+
 const COMMON: BuildOptions = {
   bundle: true,
   platform: 'node',
@@ -29,13 +42,10 @@ const COMMON: BuildOptions = {
   minifySyntax: true,
   lineLimit: 200,
   legalComments: 'none',
+  plugins: [requireBuiltins, precompileConfigSchema],
   metafile: true,
   write: false,
-  external: [
-    ...Object.keys((manifest as { optionalDependencies?: object }).optionalDependencies ?? {}),
-    'bufferutil',
-    'utf-8-validate',
-  ],
+  external: [...Object.keys(manifest.optionalDependencies), 'bufferutil', 'utf-8-validate'],
   logLevel: 'warning',
 };
 
@@ -48,7 +58,6 @@ export function bundlePackage(entryPoints: Record<string, string>, outdir: strin
     format: 'esm',
     splitting: true,
     chunkNames: '[name]-[hash]',
-    plugins: [requireBuiltins],
     banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
   });
 }
@@ -61,7 +70,6 @@ export function bundleWhole(entryPoint: string, outfile: string): ReturnType<typ
     outfile,
     format: 'cjs',
     supported: { 'dynamic-import': true },
-    plugins: [requireBuiltins],
     define: {
       'import.meta.url': '__moduleUrl',
       'import.meta.dirname': '__dirname',

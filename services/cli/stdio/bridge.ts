@@ -3,7 +3,14 @@ import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../core/limits.ts';
 import { CODES, messageOf, Refusal, RpcError } from '../../core/protocol/errors.ts';
-import { type Frame, formatError, formatRequest, NO_ID, readServerFrame } from '../../core/protocol/message.ts';
+import {
+  type Frame,
+  formatError,
+  formatRequest,
+  garbledFrame,
+  NO_ID,
+  readServerFrame,
+} from '../../core/protocol/message.ts';
 import { type Deferred, deferred, ignore } from '../../core/support/waiting.ts';
 import { UsageError } from '../../daemon/config/config.ts';
 import { TooLarge } from '../../daemon/io/body.ts';
@@ -40,6 +47,7 @@ export class Bridge {
   async run(first: Joined): Promise<never> {
     const read = lineReader(LIMITS.resultBytes, {
       line: (text) => this.fromClient(text),
+      garbled: (text) => this.refuseGarbled(text),
       overflow: () => this.refuseOversized(NO_ID),
     });
     this.input.on('data', read).on('end', () => {
@@ -135,6 +143,11 @@ export class Bridge {
     if (frame.kind === 'error' || request.method === 'tools/call') {
       this.queued.push([formatRequest(request.id, request.method, request.params), request]);
     }
+  }
+
+  private refuseGarbled(text: string): void {
+    const { id, error } = garbledFrame(text);
+    this.tell([formatError(id, error)]);
   }
 
   private refuseOversized(id: string): void {

@@ -21,9 +21,9 @@ export class Flight {
       progress: (params) => {
         for (const waiter of this.waiters) waiter.progress(params);
       },
-      ask: (method, params, key) => {
+      ask: (...question) => {
         this.isPersonal = true;
-        return first.ask(method, params, key);
+        return first.ask(...question);
       },
     });
     this.waiters.add(first);

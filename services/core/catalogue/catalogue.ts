@@ -1,11 +1,11 @@
 import { EMPTY } from '../protocol/json.ts';
-import { KINDS, type Kind, LISTS, type ToolDefinition } from '../protocol/types.ts';
+import { KINDS, type Kind, type ToolDefinition } from '../protocol/types.ts';
 import type { Listing } from '../providers/listing.ts';
 import type { Server } from '../providers/server.ts';
 import { glob, type Matcher } from '../support/glob.ts';
 import { type Entry, overridesOf, READING, traitsOf } from './entry.ts';
 import type { Names } from './names.ts';
-import { qualify, templateAsGlob, unqualify } from './uris.ts';
+import { mayOverlap, qualify, templateAsGlob, unqualify } from './uris.ts';
 
 export interface Source {
   readonly server: Server;
@@ -21,19 +21,16 @@ export class Catalogue {
     Kind,
     Map<string, Entry | null>
   >;
-  private readonly templates: { matches: Matcher; entry: Entry }[];
+  private readonly templates: { matches: Matcher; entry: Entry }[] = [];
 
   constructor(sources: readonly Source[], names: Names) {
     this.servers = sources.map(({ server }) => server);
     for (const source of sources) {
       for (const kind of ['tools', 'prompts'] as const) this.addNamed(kind, source, names);
-      for (const kind of ['resources', 'resourceTemplates'] as const) this.addLocated(kind, source);
+      this.addTemplates(source);
     }
+    this.addResources(sources, names);
     for (const kind of ['tools', 'prompts'] as const) this.addOtherSpellings(kind);
-    this.templates = this.entries.resourceTemplates
-      .map((entry) => ({ pattern: templateAsGlob(entry.name), entry }))
-      .sort((a, b) => b.pattern.length - a.pattern.length)
-      .map(({ pattern, entry }) => ({ matches: glob(pattern), entry }));
   }
 
   find(kind: Kind, name: string): Entry | undefined {
@@ -65,11 +62,31 @@ export class Catalogue {
     });
   }
 
-  private addLocated(kind: 'resources' | 'resourceTemplates', { server, listing }: Source): void {
-    for (const definition of listing[kind]) {
-      const name = String(definition.value[LISTS[kind].key]);
-      const alias = this.spellings[kind].has(name) || unqualify(name) ? qualify(name, server.name) : name;
-      this.add({ kind, server, name, alias, definition, traits: READING });
+  /** Of the servers that list one URI, the first ever to do so keeps it plain. */
+  private addResources(sources: readonly Source[], names: Names): void {
+    const listed = sources.flatMap(({ server, listing }) =>
+      listing.resources.map((definition) => ({ server, definition, name: String(definition.value.uri) })),
+    );
+    const owners = new Map<string, Server>();
+    for (const { server, name } of listed) {
+      if (!owners.has(name) || names.uriOwners.get(name) === server.name) owners.set(name, server);
+    }
+    for (const [uri, server] of owners) names.uriOwners.set(uri, server.name);
+    for (const { server, name, definition } of listed) {
+      const alias = owners.get(name) === server && !unqualify(name) ? name : qualify(name, server.name);
+      this.add({ kind: 'resources', server, name, alias, definition, traits: READING });
+    }
+  }
+
+  private addTemplates({ server, listing }: Source): void {
+    const others = this.templates.map(({ entry }) => entry.name);
+    for (const definition of listing.resourceTemplates) {
+      const name = String(definition.value.uriTemplate);
+      const isPlain = !others.some((other) => mayOverlap(name, other));
+      const alias = isPlain ? name : qualify(name, server.name);
+      const entry: Entry = { kind: 'resourceTemplates', server, name, alias, definition, traits: READING };
+      this.add(entry);
+      if (isPlain) this.templates.push({ matches: glob(templateAsGlob(name)), entry });
     }
   }
 

@@ -1,5 +1,7 @@
 import type { Host } from '../host.ts';
+import { LIMITS } from '../limits.ts';
 import { StoredDocument } from '../support/document.ts';
+import { uriTable } from './uris.ts';
 
 /** What every client accepts, leaving room for the prefix that some add. */
 const SAFE = /^[A-Za-z][A-Za-z0-9_-]{0,47}$/;
@@ -16,6 +18,8 @@ export interface Named {
 
 /** Gives each tool and prompt its listed name, for good: a newcomer never takes one that a client has seen. */
 export class Names {
+  /** The server that first listed each URI, for as long as the daemon runs. */
+  readonly uriOwners = uriTable(LIMITS.listedItems);
   private readonly document: StoredDocument<[alias: string, ...Claim][]>;
   private readonly aliases = new Map<string, string>();
   private readonly taken = new Set<string>();

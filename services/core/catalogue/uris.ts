@@ -1,5 +1,8 @@
 /** A URI reaches clients unchanged unless another server has it too. Then a suffix names its server. */
 
+import { LRUCache } from 'lru-cache';
+
+const USUAL_URI_CHARS = 200;
 const SUFFIX = /[#&]ohmcp-server=([\w%.~!*'()-]+)$/;
 
 export function qualify(uri: string, server: string): string {
@@ -16,4 +19,16 @@ export function unqualify(alias: string): { uri: string; encodedServer: string }
 /** Routing needs only to tell servers apart, so each expression of a template stands for any text. */
 export function templateAsGlob(template: string): string {
   return template.replace(/\{[^}]*\}/g, '*');
+}
+
+/** Whether one URI could fit both templates, judging by their fixed beginnings. */
+export function mayOverlap(template: string, other: string): boolean {
+  const [a = '', b = ''] = [template, other].map((text) => text.split('{', 1)[0]);
+  return a.startsWith(b) || b.startsWith(a);
+}
+
+/** Server names by URI, for about `size` of the most recent: fewer if they are very long. */
+export function uriTable(size: number): LRUCache<string, string> {
+  const sizeCalculation = (_: string, uri: string): number => Math.max(USUAL_URI_CHARS, uri.length);
+  return new LRUCache({ maxSize: size * USUAL_URI_CHARS, sizeCalculation });
 }

@@ -17,6 +17,7 @@ import {
 import { META, MODERN, metaOf } from '../protocol/revisions.ts';
 import { listChanged, TOPICS } from '../protocol/types.ts';
 import { type ProviderContext, type ProviderRequest, TransportError } from '../providers/provider.ts';
+import { Cancellation } from '../support/cancellation.ts';
 import type { Channel, ChannelListener, Dialer } from './channel.ts';
 import { type Pending, PendingRequests } from './pending.ts';
 
@@ -37,6 +38,8 @@ export class Connection implements ChannelListener {
   closedBy: TransportError | undefined = undefined;
   readonly channel: Channel;
   private readonly pending: PendingRequests;
+  /** The server's questions that await an answer, each with what takes it back. */
+  private readonly questions = new Map<Id, Cancellation>();
   private lastId = 0;
 
   constructor(
@@ -112,6 +115,7 @@ export class Connection implements ChannelListener {
     if (this.closedBy) return;
     this.closedBy = cause;
     this.onClosed?.(cause);
+    for (const question of this.questions.values()) question.cancel();
     for (const pending of this.pending.takeAll()) pending.reject(cause);
   }
 
@@ -144,8 +148,10 @@ export class Connection implements ChannelListener {
     } else if (method === 'notifications/subscriptions/acknowledged') {
       this.onAcknowledged?.();
     } else if (method === 'notifications/cancelled') {
-      // A modern server ends a listen stream this way. A legacy one withdraws a question, whose answer it will ignore.
-      if (this.revision === MODERN) this.failed(String(params.value.requestId), new TransportError('lost', 'it ended'));
+      // A modern server ends a listen stream this way. A legacy one withdraws a question.
+      const id = params.get('requestId')?.text ?? NO_ID;
+      if (this.revision === MODERN) this.failed(id, new TransportError('lost', 'it ended the request'));
+      else this.questions.get(id)?.cancel();
     } else {
       const requester = method === 'notifications/message' ? this.causesOf(via).at(-1)?.requester : undefined;
       if (requester) requester.log(params);
@@ -154,16 +160,18 @@ export class Connection implements ChannelListener {
   }
 
   private async answer({ id, method, params }: Request, via: Id | undefined): Promise<void> {
-    const causes = method === 'ping' ? [] : this.causesOf(via);
+    if (method === 'ping') return this.send(formatResult(id, EMPTY));
+    const causes = this.causesOf(via);
+    const withdrawn = new Cancellation();
+    this.questions.set(id, withdrawn);
     for (const pending of causes) pending.holds++;
-    try {
-      const result = method === 'ping' ? EMPTY : await this.context.ask(method, params, causes.at(-1)?.requester);
-      void this.send(formatResult(id, result));
-    } catch (error) {
-      void this.send(formatError(id, forLegacyServer(error)));
-    } finally {
-      for (const pending of causes) pending.holds--;
-    }
+    const answer = await this.context.ask(method, params, causes.at(-1)?.requester, withdrawn).then(
+      (result) => formatResult(id, result),
+      (error) => formatError(id, forLegacyServer(error)),
+    );
+    for (const pending of causes) pending.holds--;
+    this.questions.delete(id);
+    if (!withdrawn.cancelled) await this.send(answer);
   }
 
   /** A legacy server's question or log line names no request. It is never guessed between clients. */

@@ -1,4 +1,5 @@
-import { LRUCache } from 'lru-cache';
+import type { LRUCache } from 'lru-cache';
+import { uriTable } from '../catalogue/uris.ts';
 import { LIMITS } from '../limits.ts';
 import type { Session } from '../session/session.ts';
 import type { AgentSettings, RateLimit } from '../settings.ts';
@@ -51,10 +52,7 @@ export class Agent {
 
   /** The server behind each unlisted URI that a result has shown it. */
   get links(): LRUCache<string, string> {
-    this.linked ??= new LRUCache({
-      maxSize: 200 * LIMITS.linkedResourcesPerAgent,
-      sizeCalculation: (_, uri) => Math.max(200, uri.length),
-    });
+    this.linked ??= uriTable(LIMITS.linkedResourcesPerAgent);
     return this.linked;
   }
 

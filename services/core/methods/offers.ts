@@ -6,8 +6,8 @@ import { invalidParams, Refusal } from '../protocol/errors.ts';
 import { EMPTY, type Json } from '../protocol/json.ts';
 import { required } from '../protocol/params.ts';
 import { AppProvider, type Offers } from '../providers/app-provider.ts';
-import { defectOf } from '../providers/listing.ts';
 import type { Server } from '../providers/server.ts';
+import { defectOf } from '../providers/usable.ts';
 import type { Session } from '../session/session.ts';
 import { getOrCreate } from '../support/collections.ts';
 

@@ -36,6 +36,11 @@ export function readClientFrame(text: string): Frame {
   }
 }
 
+/** For bytes that were not UTF-8. Forwarding what is left of them would run a call on garbled arguments. */
+export function garbledFrame(lossyText: string): Invalid {
+  return unparsable(salvageId(lossyText), 'the message is not UTF-8 text');
+}
+
 const ID_THEN_RESULT = /^\{"jsonrpc":"2\.0","id":(\d+),"result":(?=\{)/;
 const ID_AFTER_RESULT = /,"jsonrpc":"2\.0","id":(\d+)\}$/;
 

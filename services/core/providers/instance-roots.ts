@@ -1,7 +1,8 @@
 import type { Caller } from '../caller.ts';
 import type { Host } from '../host.ts';
+import { CODES, RpcError } from '../protocol/errors.ts';
 import type { Json } from '../protocol/json.ts';
-import { NO_ROOTS, rootsOf } from '../session/roots.ts';
+import { NO_ROOTS, type RootsHolder, rootsOf } from '../session/roots.ts';
 import { deferred, settlesWithin, sleep } from '../support/waiting.ts';
 
 const ASKING_MS = 1000;
@@ -25,12 +26,20 @@ export class InstanceRoots {
     return this.claimant.session === caller.session;
   }
 
-  async answer(asker: Caller | undefined): Promise<Json> {
-    const caller = asker ?? this.claimant;
-    const roots = this.roots ?? (caller ? await rootsOf(caller) : NO_ROOTS);
-    this.roots ??= roots;
+  /**
+   * `askers` are those whom the question could be about. Until a server is known to ask, callers with different roots
+   * share its instance, and none of them may then be answered with another's.
+   */
+  async answer(askers: RootsHolder[]): Promise<Json> {
+    const candidates = askers.length > 0 || !this.claimant || this.roots ? askers : [this.claimant];
+    const theirs = await Promise.all(candidates.map(rootsOf));
+    const roots = this.roots ?? theirs[0] ?? NO_ROOTS;
+    if (theirs.some(({ text }) => text !== roots.text)) {
+      throw new RpcError(CODES.internal, 'This instance is serving clients with different roots. Call again');
+    }
+    this.roots = roots;
     this.asked.resolve();
-    return this.roots;
+    return roots;
   }
 
   /**

@@ -4,8 +4,10 @@ import { LIMITS } from '../limits.ts';
 import { CODES, messageOf, methodNotFound, RpcError } from '../protocol/errors.ts';
 import { EMPTY, type Json } from '../protocol/json.ts';
 import { kindsOf, type Topic } from '../protocol/types.ts';
+import { asRootsHolder } from '../session/roots.ts';
 import type { Session } from '../session/session.ts';
 import type { Scope, ServerSettings } from '../settings.ts';
+import type { Cancellation } from '../support/cancellation.ts';
 import { deferred, ignore, settlesWithin } from '../support/waiting.ts';
 import type { Breaker } from './breaker.ts';
 import { InstanceRoots } from './instance-roots.ts';
@@ -149,15 +151,16 @@ export class Instance implements ProviderContext {
     else for (const session of this.sessions) session.relay(method, params);
   }
 
-  async ask(method: string, params: Json, requester: Requester | undefined): Promise<Json> {
+  async ask(method: string, params: Json, requester: Requester | undefined, withdrawn: Cancellation): Promise<Json> {
     if (method === 'roots/list') {
       if (this.scope === 'shared') throw methodNotFound(method);
       this.server.knowledge.learnUsesRoots();
-      return this.roots.answer(requester as Caller | undefined);
+      const concerned = this.inFlight > 0 ? [...this.sessions].map(asRootsHolder) : [];
+      return this.roots.answer(requester ? [requester as Caller] : concerned.length > 1 ? concerned : []);
     }
     const [session, another] = this.sessions;
-    const addressee = requester ?? (this.scope === 'shared' || another ? undefined : session);
-    if (addressee) return addressee.ask(method, params);
+    if (requester) return requester.ask(method, params, undefined, withdrawn);
+    if (session && !another && this.scope !== 'shared') return session.ask(method, params, undefined, [withdrawn]);
     throw new RpcError(CODES.internal, 'It cannot be told which client this request is meant for');
   }
 

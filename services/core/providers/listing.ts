@@ -1,11 +1,10 @@
 /** What one server offers, and how it is fetched. */
 import { LIMITS } from '../limits.ts';
-import { messageOf } from '../protocol/errors.ts';
 import { EMPTY, Json } from '../protocol/json.ts';
-import { paramHeadersOf } from '../protocol/param-headers.ts';
 import { type Kind, LISTS } from '../protocol/types.ts';
-import { isObject, sameItems } from '../support/collections.ts';
+import { sameItems } from '../support/collections.ts';
 import type { Provider } from './provider.ts';
+import { defectOf, mended } from './usable.ts';
 
 /** Never changed, only replaced, so that identity tells whether anything compiled from it is still good. */
 export type Listing = Readonly<Record<Kind, readonly Json[]>>;
@@ -28,7 +27,8 @@ export async function fetchList(provider: Provider, kind: Kind): Promise<Fetched
   let ttlMs: number | undefined;
   for (let params = EMPTY; ; ) {
     const page = await provider.request({ method, params });
-    for (const item of page.get(kind)?.items() ?? []) {
+    for (const listed of page.get(kind)?.items() ?? []) {
+      const item = mended(kind, listed);
       const defect = defectOf(kind, item);
       if (defect) withheld.push(`${method}: ${defect}`);
       else if (!items.has(item.value[key])) items.set(item.value[key], item);
@@ -43,23 +43,6 @@ export async function fetchList(provider: Provider, kind: Kind): Promise<Fetched
     params = Json.of({ cursor });
   }
   return { items: [...items.values()], withheld, ttlMs };
-}
-
-/** One malformed item makes strict clients reject the whole list, so it is kept out. */
-export function defectOf(kind: Kind, item: Json): string | undefined {
-  const { key } = LISTS[kind];
-  const name = isObject(item.value) ? item.value[key] : undefined;
-  if (typeof name !== 'string' || name === '') return `an item has no "${key}"`;
-  if (kind !== 'tools') return undefined;
-  const { inputSchema } = item.value;
-  if (!isObject(inputSchema)) return `"${name}" has no "inputSchema"`;
-  if ((inputSchema.type ?? 'object') !== 'object') return `the "inputSchema" of "${name}" is not of type "object"`;
-  try {
-    if (item.text.includes('x-mcp-header')) paramHeadersOf(inputSchema);
-    return undefined;
-  } catch (error) {
-    return `in "${name}", ${messageOf(error)}`;
-  }
 }
 
 /** `listing` itself if nothing differs. */

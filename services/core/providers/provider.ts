@@ -3,6 +3,7 @@ import type { Caller, Requester } from '../caller.ts';
 import type { Json } from '../protocol/json.ts';
 import type { ServerCapabilities, Topic } from '../protocol/types.ts';
 import type { Scope, ServerSettings } from '../settings.ts';
+import type { Cancellation } from '../support/cancellation.ts';
 
 export interface ProviderInfo {
   capabilities: ServerCapabilities;
@@ -43,7 +44,7 @@ export interface ProviderContext {
   /** A notification that belongs to no one request. */
   unattributed(method: string, params: Json): void;
   /** A server's question, with the requester that it belongs to if that is certain. */
-  ask(method: string, params: Json, requester: Requester | undefined): Promise<Json>;
+  ask(method: string, params: Json, requester: Requester | undefined, withdrawn: Cancellation): Promise<Json>;
   /** A line of stderr, or of anything else that helps to explain a failure. */
   diagnostic(line: string): void;
   /** It ended by itself. */

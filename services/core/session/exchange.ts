@@ -27,7 +27,7 @@ export abstract class Exchange implements Caller {
   abstract readonly capabilities: ClientCapabilities;
   abstract readonly logLevel: LogLevel | undefined;
   abstract readonly retriesForInput: boolean;
-  abstract ask(method: string, params: Json, key?: string): Promise<Json>;
+  abstract ask(method: string, params: Json, key?: string, withdrawn?: Cancellation): Promise<Json>;
   protected abstract translate(result: Json): Json;
   protected abstract translateError(error: RpcError): RpcError | Json;
 

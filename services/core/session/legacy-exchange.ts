@@ -2,6 +2,7 @@ import { errorForLegacy, toLegacy } from '../bridge/results.ts';
 import type { RpcError } from '../protocol/errors.ts';
 import type { Json } from '../protocol/json.ts';
 import type { ClientCapabilities, LogLevel } from '../protocol/types.ts';
+import type { Cancellation } from '../support/cancellation.ts';
 import { Exchange } from './exchange.ts';
 
 /** A request from a client that settled its terms in a handshake, or sent none. */
@@ -22,9 +23,8 @@ export class LegacyExchange extends Exchange {
     return false;
   }
 
-  ask(method: string, params: Json): Promise<Json> {
-    const { reply } = this;
-    return this.session.ask(method, params, reply && { reply, cancellation: this.cancellation });
+  ask(method: string, params: Json, _key?: string, withdrawn?: Cancellation): Promise<Json> {
+    return this.session.ask(method, params, this.reply, [this.reply && this.cancellation, withdrawn]);
   }
 
   protected translate(result: Json): Json {

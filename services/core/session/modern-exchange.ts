@@ -5,6 +5,7 @@ import { Json, type JsonObject } from '../protocol/json.ts';
 import { formatResult, type Request } from '../protocol/message.ts';
 import { META, MODERN, metaOf, REVISIONS, TARGET_PARAMETER } from '../protocol/revisions.ts';
 import { type ClientCapabilities, type LogLevel, severity } from '../protocol/types.ts';
+import type { Cancellation } from '../support/cancellation.ts';
 import { isObject } from '../support/collections.ts';
 import { type Deferred, deferred } from '../support/waiting.ts';
 import { Exchange } from './exchange.ts';
@@ -57,7 +58,7 @@ export class ModernExchange extends Exchange {
     if (this.logLevel) super.log(params);
   }
 
-  async ask(method: string, params: Json, key = `input-${++this.asked}`): Promise<Json> {
+  async ask(method: string, params: Json, key = `input-${++this.asked}`, withdrawn?: Cancellation): Promise<Json> {
     assertCanAnswer(this.capabilities, method, params);
     if (!TARGET_PARAMETER.has(this.request.method) || !(this.reply || this.isParked)) {
       throw new RpcError(CODES.internal, 'The client cannot be asked outside a call');
@@ -65,7 +66,12 @@ export class ModernExchange extends Exchange {
     const answer = deferred<Json>();
     this.questions ??= new Map();
     this.questions.set(key, { question: questionOf(method, params), answer });
-    this.cancellation.on(() => answer.reject(cancelled()));
+    const withdraw = (): void => {
+      this.questions?.delete(key);
+      answer.reject(cancelled());
+    };
+    this.cancellation.on(withdraw);
+    withdrawn?.on(withdraw);
     // Questions that are asked together travel together.
     this.session.broker.host.after(0, () => this.park());
     return answer.promise;

@@ -5,6 +5,9 @@ import { formatNotification, formatRequest, type Id, type Response } from '../pr
 import type { Cancellation } from '../support/cancellation.ts';
 import type { Outlet } from './reply.ts';
 
+/** Any of these takes a question back. */
+export type Withdrawals = (Cancellation | undefined)[];
+
 /** The requests that the broker has sent to one legacy client. */
 export class Questions {
   private readonly waiting = new Map<Id, (outcome: Json | RpcError) => void>();
@@ -12,7 +15,7 @@ export class Questions {
 
   constructor(private readonly host: Host) {}
 
-  ask(method: string, params: Json, send: Outlet, timeoutMs: number, cancellation?: Cancellation): Promise<Json> {
+  ask(method: string, params: Json, send: Outlet, timeoutMs: number, withdrawals: Withdrawals): Promise<Json> {
     return new Promise((resolve, reject) => {
       const id = `${++this.lastId}`;
       const withdraw = (error: RpcError): void => {
@@ -27,7 +30,7 @@ export class Questions {
       });
       if (!send(formatRequest(id, method, params)))
         this.settle(id, unanswered('The client has no stream open to ask on'));
-      cancellation?.on(() => withdraw(cancelled()));
+      for (const cancellation of withdrawals) cancellation?.on(() => withdraw(cancelled()));
     });
   }
 

@@ -1,5 +1,5 @@
 /** JSON Schema checks. A `$ref` is never fetched, and `format` is an annotation, as the specification says. */
-import { Ajv, type ErrorObject, type Options } from 'ajv';
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { LIMITS } from '../limits.ts';
 import { canonical } from '../protocol/canonical.ts';
@@ -9,7 +9,12 @@ import { Json } from '../protocol/json.ts';
 export type Check = (value: unknown, subject: string) => string | undefined;
 
 /** Throws if the schema cannot be compiled. */
-export function compileSchema(schema: object, code: Options['code'] = {}): Check {
+export function compileSchema(schema: object): Check {
+  const validate = compile(schema, {});
+  return (value, subject) => (validate(value) ? undefined : describe(validate.errors ?? [], subject));
+}
+
+function compile(schema: object, code: Options['code']): ValidateFunction {
   const { $schema, $async: _, ...rest } = schema as Record<string, unknown>;
   // A compiler of its own: a shared one would keep every schema alive, and let their `$id`s meet.
   const ajv = new (/draft-0|2019-09/.test(String($schema)) ? Ajv : Ajv2020)({
@@ -20,24 +25,30 @@ export function compileSchema(schema: object, code: Options['code'] = {}): Check
     ownProperties: true,
     multipleOfPrecision: 9,
     logger: false,
+    verbose: true,
     code: { optimize: false, ...code },
   });
   ajv.removeKeyword('uniqueItems').addKeyword({ keyword: 'uniqueItems', type: 'array', validate: uniqueItems });
-  const validate = ajv.compile(rest);
-  return (value, subject) => (validate(value) ? undefined : describe(validate.errors ?? [], subject));
+  return ajv.compile(rest);
 }
 
 /** For a schema that a server wrote and enforces itself: what could stall the broker is left to that server. */
 export function compileForeignSchema(schema: Json<object>): Check {
   if (schema.text.length > LIMITS.schemaChars) throw new Error(`it is over ${LIMITS.schemaChars} characters long`);
-  const check = compileSchema(schema.value, { regExp: Object.assign(cautiousRegExp, { code: 'cautiousRegExp' }) });
+  const validate = compile(schema.value, { regExp: Object.assign(cautiousRegExp, { code: 'cautiousRegExp' }) });
   return (value, subject) => {
     try {
-      return check(value, subject);
+      const errors = validate(value) ? [] : (validate.errors ?? []);
+      return errors.length === 0 || errors.some(mayBeRounding) ? undefined : describe(errors, subject);
     } catch {
       return undefined;
     }
   };
+}
+
+/** The check saw 64-bit integers rounded, and the server will see them whole. */
+function mayBeRounding({ keyword, data }: ErrorObject): boolean {
+  return /^(?:exclusive|multipleOf|uniqueItems|not|oneOf)/.test(keyword) && /\d{16}/.test(JSON.stringify(data));
 }
 
 /** Refuses input long enough for backtracking to matter: a repeated group can take exponential time. */

@@ -5,6 +5,7 @@ import type { Secrets } from '../secrets.ts';
 import { findMistakes } from './check.ts';
 import { withoutClientKeys } from './client-keys.ts';
 import { type Config, UsageError } from './config.ts';
+import isValidConfig from './is-valid.ts';
 import { isYaml, parseJson, parseYaml, readText } from './parse.ts';
 import { CONFIG_SCHEMA } from './schema.ts';
 import { expand } from './variables.ts';
@@ -22,8 +23,7 @@ export async function loadConfig(file: string, secrets: Secrets, text?: string):
 }
 
 export function checkConfig(value: object, folder: string, secrets: Secrets): Config {
-  const mistakes = findMistakes(CONFIG_SCHEMA, value);
-  if (mistakes.length > 0) throw new UsageError(mistakes.join('\n  '));
+  if (!isValidConfig(value)) throw new UsageError(findMistakes(CONFIG_SCHEMA, value).join('\n  '));
   const config = { mcpServers: {}, ...value, folder } as Config;
   const expanded = <T>(field: string, section: T): T => {
     try {

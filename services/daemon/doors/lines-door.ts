@@ -3,7 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { Broker } from '../../core/broker.ts';
 import type { Agent } from '../../core/guard/agent.ts';
 import { CODES, RpcError } from '../../core/protocol/errors.ts';
-import { type Frame, formatError, NO_ID, readClientFrame } from '../../core/protocol/message.ts';
+import { type Frame, formatError, garbledFrame, NO_ID, readClientFrame } from '../../core/protocol/message.ts';
 import { replyThrough } from '../../core/session/reply.ts';
 import type { Session } from '../../core/session/session.ts';
 import { TooLarge } from '../io/body.ts';
@@ -68,13 +68,15 @@ export function serveLines(broker: Broker, { input, output, maxBytes, caller }: 
       setTimeout(endOnceAnswered, LAST_ANSWERS_POLL_MS);
     }
 
+    function take(frame: Frame): void {
+      if (isEnded) return;
+      if (session) session.receive(frame, reply);
+      else if (typeof caller === 'function') open(() => caller(frame));
+    }
+
     const read = lineReader(maxBytes, {
-      line(text) {
-        if (isEnded) return;
-        const frame = readClientFrame(text);
-        if (session) session.receive(frame, reply);
-        else if (typeof caller === 'function') open(() => caller(frame));
-      },
+      line: (text) => take(readClientFrame(text)),
+      garbled: (text) => take(garbledFrame(text)),
       overflow: () => end(new RpcError(CODES.invalidRequest, new TooLarge(maxBytes).message)),
     });
 

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
+import { type Frame, garbledFrame, readClientFrame } from '../../core/protocol/message.ts';
 
 export class TooLarge extends Error {
   constructor(maxBytes: number) {
@@ -28,4 +30,8 @@ export function readBody(message: IncomingMessage, maxBytes: number, done: (body
 /** Trimming also drops a byte-order mark. */
 export function textOf(body: Buffer): string {
   return body.toString().trim();
+}
+
+export function clientFrameOf(body: Buffer): Frame {
+  return isUtf8(body) ? readClientFrame(textOf(body)) : garbledFrame(textOf(body));
 }

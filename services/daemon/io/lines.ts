@@ -1,10 +1,13 @@
 /** Newline-delimited frames on a byte stream. */
+import { isUtf8 } from 'node:buffer';
 import type { Writable } from 'node:stream';
 
 const NEWLINE = 0x0a;
 
 export interface LineHandlers {
   line(text: string): void;
+  /** Takes the lines that are not UTF-8, if they are to be told apart. */
+  garbled?(lossyText: string): void;
   /** Called as soon as a line passes the limit. The rest of that line is dropped. */
   overflow(): void;
 }
@@ -31,14 +34,16 @@ export function lineReader(maxBytes: number, handlers: LineHandlers): (chunk: Bu
 
   return (chunk) => {
     let start = 0;
-    // A chunk larger than the limit is taken line by line, since any of them could be too long.
-    while (heldBytes > 0 || chunk.length - start > maxBytes) {
+    // Whole lines are decoded together, unless one of them could be too long or garbled.
+    const isSuspect = chunk.length > maxBytes || (handlers.garbled !== undefined && !isUtf8(chunk));
+    while (heldBytes > 0 || isSuspect) {
       const end = chunk.indexOf(NEWLINE, start);
       hold(chunk.subarray(start, end < 0 ? chunk.length : end));
       if (end < 0) return;
-      const line = Buffer.concat(held).toString();
+      const line = Buffer.concat(held);
       [held, heldBytes, start] = [[], 0, end + 1];
-      emit(line);
+      if (handlers.garbled && !isUtf8(line)) handlers.garbled(line.toString());
+      else emit(line.toString());
     }
     const end = chunk[chunk.length - 1] === NEWLINE ? chunk.length : chunk.lastIndexOf(NEWLINE) + 1;
     if (end < chunk.length) hold(chunk.subarray(end));

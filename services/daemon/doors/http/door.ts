@@ -4,9 +4,9 @@ import type { Broker } from '../../../core/broker.ts';
 import type { Agent } from '../../../core/guard/agent.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { Refusal } from '../../../core/protocol/errors.ts';
-import { type Frame, readClientFrame } from '../../../core/protocol/message.ts';
+import type { Frame } from '../../../core/protocol/message.ts';
 import type { Listen } from '../../config/config.ts';
-import { readBody, TooLarge, textOf } from '../../io/body.ts';
+import { clientFrameOf, readBody, TooLarge } from '../../io/body.ts';
 import type { Authenticator } from './authenticator.ts';
 import { Origins } from './origins.ts';
 import { HttpRefusal, sendEmpty, sendRefusal } from './respond.ts';
@@ -25,7 +25,7 @@ type Arrival = { -readonly [K in keyof Visit]: Visit<Agent | undefined>[K] };
 export class HttpDoor {
   maxRequestBytes: number = LIMITS.requestBytes;
   /** Tracing replaces it, to take in the request's headers. */
-  readFrame: (visit: Visit) => Frame = ({ body }) => readClientFrame(textOf(body));
+  readFrame: (visit: Visit) => Frame = ({ body }) => clientFrameOf(body);
   readonly stateless: StatelessSessions;
   private origins = new Origins({});
   private readonly routes = new Map<string, Map<string, Route>>();

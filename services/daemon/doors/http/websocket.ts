@@ -4,9 +4,9 @@ import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import type { Agent } from '../../../core/guard/agent.ts';
 import type { RpcError } from '../../../core/protocol/errors.ts';
-import { formatError, NO_ID, readClientFrame } from '../../../core/protocol/message.ts';
+import { formatError, NO_ID } from '../../../core/protocol/message.ts';
 import { replyThrough } from '../../../core/session/reply.ts';
-import { textOf } from '../../io/body.ts';
+import { clientFrameOf } from '../../io/body.ts';
 import { watchBacklog } from '../backlog.ts';
 import type { HttpDoor } from './door.ts';
 import { HttpRefusal } from './respond.ts';
@@ -43,7 +43,7 @@ export function acceptWebSocket(
     try {
       const session = door.broker.openSession(agent, { outlet, discovery });
       const reply = replyThrough(outlet);
-      peer.on('message', (data) => session.receive(readClientFrame(textOf(data as Buffer)), reply));
+      peer.on('message', (data) => session.receive(clientFrameOf(data as Buffer), reply));
       peer.on('close', () => session.close());
       session.closed.on(() => peer.close(GOING_AWAY));
     } catch (error) {
