@@ -59,3 +59,29 @@ export function freeSets(half: 'tuning' | 'checking'): QuerySet[] {
     }));
   });
 }
+
+/** The public catalogue over and over, each further tool with words of its own, so that the vocabulary grows too. */
+export function catalogueOf(size: number): Server[] {
+  const servers: Server[] = [];
+  const original = publicCatalogue();
+  const madeUp = (number: number): string =>
+    number.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'.charAt(Number(digit)));
+  for (let count = 0, turn = 0; count < size; turn++) {
+    const { server, tools } = original[turn % original.length] as Server;
+    const copies = tools.slice(0, size - count).map((tool) => {
+      const number = count++;
+      return { ...tool, description: `${tool.description ?? ''} For zq${madeUp(number)} and ${madeUp(number)}xk.` };
+    });
+    servers.push({ server: turn < original.length ? server : `${server}-${turn}`, tools: copies });
+  }
+  return servers;
+}
+
+/** The percentage of a set's queries with a right tool among those found. `find` gives `server/tool` names. */
+export async function hitRate(set: QuerySet, find: (query: string) => string[] | Promise<string[]>): Promise<number> {
+  let hits = 0;
+  for (const { query, gold } of set.queries) {
+    if ((await find(query)).some((name) => gold.includes(name) || gold.includes(name.replace(/\/.*/, '/*')))) hits++;
+  }
+  return (100 * hits) / set.queries.length;
+}

@@ -8,6 +8,8 @@ import { tagMeanings } from './lexicon-tags.ts';
 import { wordNetMeanings } from './lexicon-wordnet.ts';
 
 const MAX_LINKS = 32;
+/** Words that are in no everyday use are most of the table, and are seldom asked for. */
+const MAX_LINKS_OF_RARE_WORD = 16;
 
 export interface Sources {
   wordNet: string;
@@ -29,7 +31,8 @@ export function deriveLexicon(sources: Sources): Uint8Array {
   const table = new Map<string, LexiconEntry>();
   for (const [word, meaning] of [...english, ...chinese]) {
     const links = [...meaning].filter(([stem, weight]) => weight >= LEAST_WEIGHT && stem !== word && english.has(stem));
-    table.set(word, { commonness: commonness(word), links: links.sort((a, b) => b[1] - a[1]).slice(0, MAX_LINKS) });
+    const most = common.has(word) || tags.has(word) ? MAX_LINKS : MAX_LINKS_OF_RARE_WORD;
+    table.set(word, { commonness: commonness(word), links: links.sort((a, b) => b[1] - a[1]).slice(0, most) });
   }
   for (const [traditional, simplified] of simplifiedOf) {
     if (!table.has(traditional)) table.set(traditional, table.get(simplified) as LexiconEntry);

@@ -12,10 +12,10 @@ import { MODERN } from '../protocol/revisions.ts';
 import type { ToolDefinition } from '../protocol/types.ts';
 import type { ToolSearch } from '../search/tool-search.ts';
 import type { Exchange } from '../session/exchange.ts';
-import { shapeOf } from './compact.ts';
 import { DELTA_KEY } from './delta-client.ts';
 import { findTool, schemaId } from './lists.ts';
 import type { Savings } from './savings.ts';
+import { shapeOf } from './shape.ts';
 import { signatureOf } from './signature.ts';
 import { brief, textResult } from './wording.ts';
 

@@ -2,7 +2,7 @@
 import type { Entry } from '../catalogue/entry.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import type { ToolDefinition } from '../protocol/types.ts';
-import { type Shape, shapeOf } from './compact.ts';
+import { type Shape, shapeOf } from './shape.ts';
 import { brief } from './wording.ts';
 
 const DESCRIPTION_WIDTH = 100;

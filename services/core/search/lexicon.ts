@@ -33,6 +33,10 @@ export class Lexicon {
     this.sections = sectionsOf(bytes);
   }
 
+  get size(): number {
+    return this.sections.hashes.length;
+  }
+
   /** The word's entry number, or -1. */
   find(word: string): number {
     const { hashes } = this.sections;

@@ -59,7 +59,7 @@ export class Ranker {
   ): void {
     const { sums, scores } = this;
     const {
-      text: { starts, tools, weights },
+      text: { starts, holders: tools, weights },
       serverOf,
     } = this.index;
     const found: number[] = [];
@@ -99,7 +99,7 @@ export class Ranker {
 
   private coverNames(concepts: Concept[]): void {
     const coverage = this.coverage.fill(0);
-    const { starts, tools, weights } = this.index.names;
+    const { starts, holders: tools, weights } = this.index.names;
     const covered = new Map<number, number>();
     for (const { matches } of concepts) {
       for (const { term, similarity } of matches) {

@@ -1,6 +1,7 @@
 /** An inverted index of one catalogue, with BM25F's weights worked out in advance. It never changes once built. */
 import { getOrCreate } from '../support/collections.ts';
 import type { Lexicon } from './lexicon.ts';
+import { invert, type Postings } from './postings.ts';
 import { type ToolDocument, type ToolText, textOf } from './tool-text.ts';
 import { Vocabulary } from './vocabulary.ts';
 import { wordsOf } from './words.ts';
@@ -18,13 +19,6 @@ const FIELDS = Object.keys(FIELD_WEIGHTS) as (keyof ToolText)[];
 const SATURATION = 1;
 const LENGTH_PENALTY = 0.4;
 
-/** For each term, the tools that have it and a weight for each. Term `t` runs from `starts[t]` to `starts[t + 1]`. */
-export interface Postings {
-  readonly starts: Int32Array;
-  readonly tools: Int32Array;
-  readonly weights: Float32Array;
-}
-
 export interface ToolIndex {
   readonly lexicon: Lexicon;
   readonly vocabulary: Vocabulary;
@@ -37,47 +31,26 @@ export interface ToolIndex {
   readonly servers: number;
 }
 
+/** The distinct terms of every field of every tool, end to end. Field `f` of tool `t` is stretch `t * FIELDS.length + f`. */
+interface Analysis {
+  terms: Map<string, number>;
+  occurrences: number[];
+  stretchStarts: Int32Array;
+}
+
 export function buildIndex(documents: readonly ToolDocument[], lexicon: Lexicon): ToolIndex {
-  const terms = new Map<string, number>();
-  const next = (): number => terms.size;
-  const analysed = documents.map((document) => {
-    const text = textOf(document);
-    return FIELDS.map((field) => [
-      ...new Set(wordsOf(text[field], lexicon).map((word) => getOrCreate(terms, word, next))),
-    ]);
+  const analysis = analyse(documents, lexicon);
+  const { terms } = analysis;
+  const text = indexText(analysis, documents.length);
+  const rarityOf = (term: number): number =>
+    rarity((text.starts[term + 1] as number) - (text.starts[term] as number), documents.length);
+  const names = invert(terms.size, (post) => {
+    for (let tool = 0; tool < documents.length; tool++) {
+      const name = termsIn(analysis, tool, FIELDS.indexOf('name'));
+      const total = name.reduce((sum, term) => sum + rarityOf(term), 0);
+      for (const term of name) post(term, tool, rarityOf(term) / total);
+    }
   });
-  const usualLengths = FIELDS.map((_, field) => meanOfPositive(analysed.map((fields) => fields[field]?.length ?? 0)));
-
-  const frequencies = new Float32Array(terms.size);
-  const text = invert(
-    terms.size,
-    analysed.map((fields) => {
-      const held: number[] = [];
-      fields.forEach((fieldTerms, field) => {
-        const relativeLength = fieldTerms.length / (usualLengths[field] as number);
-        const weight =
-          FIELD_WEIGHTS[FIELDS[field] as keyof ToolText] / (1 - LENGTH_PENALTY + LENGTH_PENALTY * relativeLength);
-        for (const term of fieldTerms) {
-          if (frequencies[term] === 0) held.push(term);
-          frequencies[term] = (frequencies[term] as number) + weight;
-        }
-      });
-      const weights = held.map((term) => (frequencies[term] as number) / ((frequencies[term] as number) + SATURATION));
-      for (const term of held) frequencies[term] = 0;
-      return { terms: held, weights };
-    }),
-  );
-  const names = invert(
-    terms.size,
-    analysed.map(([name = []]) => {
-      const rarities = name.map((term) =>
-        rarity((text.starts[term + 1] as number) - (text.starts[term] as number), documents.length),
-      );
-      const total = rarities.reduce((sum, value) => sum + value, 0);
-      return { terms: name, weights: rarities.map((value) => value / total) };
-    }),
-  );
-
   const servers = new Map<string, number>();
   const serverOf = Int32Array.from(documents, ({ server }) => getOrCreate(servers, server, () => servers.size));
   return { lexicon, vocabulary: new Vocabulary(terms, lexicon), terms, text, names, serverOf, servers: servers.size };
@@ -88,25 +61,54 @@ export function rarity(holders: number, total: number): number {
   return Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
 }
 
-function invert(termCount: number, rows: { terms: number[]; weights: number[] }[]): Postings {
-  const starts = new Int32Array(termCount + 1);
-  for (const row of rows) for (const term of row.terms) starts[term] = (starts[term] as number) + 1;
-  for (let term = 1; term <= termCount; term++) starts[term] = (starts[term] as number) + (starts[term - 1] as number);
-  const tools = new Int32Array(starts[termCount] as number);
-  const weights = new Float32Array(tools.length);
-  // Each term's run is filled from its end, which leaves `starts` at its start.
-  rows.forEach((row, tool) => {
-    row.terms.forEach((term, place) => {
-      const at = (starts[term] as number) - 1;
-      starts[term] = at;
-      tools[at] = tool;
-      weights[at] = row.weights[place] as number;
-    });
-  });
-  return { starts, tools, weights };
+function analyse(documents: readonly ToolDocument[], lexicon: Lexicon): Analysis {
+  const terms = new Map<string, number>();
+  const nextTerm = (): number => terms.size;
+  const occurrences: number[] = [];
+  const stretchStarts = new Int32Array(documents.length * FIELDS.length + 1);
+  const lastStretchOf: number[] = [];
+  let stretch = 0;
+  for (const document of documents) {
+    const text = textOf(document);
+    for (const field of FIELDS) {
+      for (const word of wordsOf(text[field], lexicon)) {
+        const term = getOrCreate(terms, word, nextTerm);
+        if (lastStretchOf[term] !== stretch) occurrences.push(term);
+        lastStretchOf[term] = stretch;
+      }
+      stretchStarts[++stretch] = occurrences.length;
+    }
+  }
+  return { terms, occurrences, stretchStarts };
 }
 
-function meanOfPositive(values: number[]): number {
-  const positive = values.filter((value) => value > 0);
-  return positive.reduce((sum, value) => sum + value, 0) / positive.length;
+function termsIn({ occurrences, stretchStarts }: Analysis, tool: number, field: number): number[] {
+  const stretch = tool * FIELDS.length + field;
+  return occurrences.slice(stretchStarts[stretch], stretchStarts[stretch + 1]);
+}
+
+function indexText(analysis: Analysis, tools: number): Postings {
+  const usualLengths = FIELDS.map((_, field) => {
+    const lengths = Array.from({ length: tools }, (_, tool) => termsIn(analysis, tool, field).length).filter(Boolean);
+    return lengths.reduce((sum, length) => sum + length, 0) / lengths.length;
+  });
+  const frequencies = new Float32Array(analysis.terms.size);
+  return invert(analysis.terms.size, (post) => {
+    for (let tool = 0; tool < tools; tool++) {
+      const held: number[] = [];
+      for (const [field, name] of FIELDS.entries()) {
+        const terms = termsIn(analysis, tool, field);
+        const penalty = LENGTH_PENALTY * (terms.length / (usualLengths[field] as number) - 1);
+        const weight = FIELD_WEIGHTS[name] / (1 + penalty);
+        for (const term of terms) {
+          if (frequencies[term] === 0) held.push(term);
+          frequencies[term] = (frequencies[term] as number) + weight;
+        }
+      }
+      for (const term of held) {
+        post(term, tool, (frequencies[term] as number) / ((frequencies[term] as number) + SATURATION));
+        frequencies[term] = 0;
+      }
+    }
+  });
 }

@@ -3,8 +3,8 @@
  * English stems, so one mechanism links synonyms, related words and translations, in either direction.
  */
 import { distance } from 'fastest-levenshtein';
-import { getOrCreate } from '../support/collections.ts';
 import type { Lexicon } from './lexicon.ts';
+import { invert, type Postings } from './postings.ts';
 import { isChinese } from './text.ts';
 
 export interface Match {
@@ -37,9 +37,9 @@ const LINKS_PER_WORD = 20;
 const TRANSLATIONS_FOLLOWED = 3;
 
 export class Vocabulary {
-  /** By lexicon entry: the term that is that entry, and the terms whose meanings hold it, each followed by its weight. */
   private readonly termOfEntry = new Map<number, number>();
-  private readonly holders = new Map<number, number[]>();
+  /** By lexicon entry, the terms whose meanings hold it. */
+  private readonly meanings: Postings;
   private readonly words: string[];
   /** How far a term's meaning can be trusted; 0 marks an English term. */
   private readonly chineseTrust: Float32Array;
@@ -57,11 +57,13 @@ export class Vocabulary {
       const entry = lexicon.find(word);
       if (entry < 0) continue;
       this.termOfEntry.set(entry, term);
-      lexicon.forEachLink(entry, LINKS_PER_WORD, (stem, weight) =>
-        getOrCreate(this.holders, stem, () => []).push(term, weight),
-      );
       if (isChinese(word)) this.chineseTrust[term] = word.length === 1 ? TRUST.character : 1;
     }
+    this.meanings = invert(lexicon.size, (post) => {
+      for (const [entry, term] of this.termOfEntry) {
+        lexicon.forEachLink(entry, LINKS_PER_WORD, (stem, weight) => post(stem, term, weight));
+      }
+    });
   }
 
   /** Best first. */
@@ -97,6 +99,7 @@ export class Vocabulary {
 
   private relatives(word: string, entry: number): Match[] {
     const { similarities, chineseTrust } = this;
+    const { starts, holders, weights } = this.meanings;
     const chinese = isChinese(word);
     const found: number[] = [];
     const raise = (term: number, similarity: number): void => {
@@ -108,13 +111,12 @@ export class Vocabulary {
       const literal = chinese || stem === entry;
       const term = this.termOfEntry.get(stem);
       if (term !== undefined) raise(term, literal ? weight : weight * TRUST.related);
-      const holders = this.holders.get(stem) ?? [];
       const toChinese = weight * (literal ? 1 : TRUST.related);
       const toEnglish = weight * (literal ? TRUST.reversed : TRUST.shared);
-      for (let at = 0; at < holders.length; at += 2) {
+      for (let at = starts[stem] as number, end = starts[stem + 1] as number; at < end; at++) {
         const holder = holders[at] as number;
         const trust = chineseTrust[holder] as number;
-        const similarity = (holders[at + 1] as number) * (trust > 0 ? trust * toChinese : toEnglish);
+        const similarity = (weights[at] as number) * (trust > 0 ? trust * toChinese : toEnglish);
         if (similarity >= LEAST_SIMILARITY) raise(holder, similarity);
       }
     }
