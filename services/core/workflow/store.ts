@@ -1,0 +1,26 @@
+/** Where durable runs are kept. To a store a run is a text that only grows, and that expires when it stops growing. */
+
+export interface RunKey {
+  /** Whose it is. Ids of different owners never meet. */
+  readonly owner: string;
+  readonly id: string;
+}
+
+export interface RunStore {
+  /** Takes sole charge of a run, new or not. Rejects with a `Refusal` if another has it, or if there is no room. */
+  claim(key: RunKey): Promise<Claim>;
+  read(key: RunKey): Promise<string | undefined>;
+  /** The texts of the owner's runs, those that changed last first. */
+  latest(owner: string, limit: number): AsyncIterable<string>;
+  removeAll(owner: string): Promise<void>;
+}
+
+export interface Claim {
+  /** Undefined for a new run. */
+  readonly text: string | undefined;
+  /** Resolves once `text` would survive a crash. One at a time. The first text of a run is stored whole or not at all. */
+  append(text: string): Promise<void>;
+  remove(): Promise<void>;
+  /** Never rejects. */
+  release(): Promise<void>;
+}
