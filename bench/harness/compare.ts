@@ -62,20 +62,21 @@ export interface Race {
   sessions: number;
   work?: Work;
   contenders?: Record<string, Contender>;
+  pace?: Pace;
 }
 
 /** The same work through each gateway, each with a server of its own. */
 export async function race(
   run: Run,
-  { upstream, sessions, work, contenders = everyGateway(run) }: Race,
+  { upstream, sessions, work, contenders = everyGateway(run), pace = run.pace }: Race,
 ): Promise<Table<Figures>> {
   const loads = await inTurn(contenders, async (start) =>
     loadOn(run, await start(run, upstream, run.jitless), sessions, work),
   );
-  return compare(run.pace, loads);
+  return compare(pace, loads);
 }
 
-/** For scenarios with many rows on one daemon, which is warm after the first of them. */
+/** For scenarios with many rows and no target. */
 export const brisk = ({ warmUpMs, roundMs }: Pace): Pace => ({
   warmUpMs: warmUpMs / 8,
   roundMs: roundMs / 2,

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Session } from '../load/session.ts';
 import { httpSession, lineSession, sseSession, webSocketSession } from '../load/transports.ts';
 import type { Contender, Gateway } from './gateway.ts';
-import type { Child, Launch, Run } from './run.ts';
+import { type Child, type Launch, programPath, type Run } from './run.ts';
 
 const BIN = join(import.meta.dirname, '../../dist/ohmcp.js');
 const OWNER_TOKEN = 'owner-token-for-benchmarks-0123456789';
@@ -49,6 +49,12 @@ export async function startDaemon(run: Run, config: object, launch: Launch = {},
 
 export const ohmcp: Contender = async (run, upstream, jitless) =>
   (await startDaemon(run, { mcpServers: { bench: upstream } }, { jitless })).door('http');
+
+export async function inProcess(run: Run): Promise<Gateway> {
+  const args = (port: string): string[] => [programPath('in-process.mjs'), port, OWNER_TOKEN];
+  const { pid, port } = await run.listener(args, { jitless: run.jitless });
+  return { pid, prefix: '', open: () => httpSession({ port, token: OWNER_TOKEN, path: '/mcp' }, 'legacy') };
+}
 
 export const agentToken = (index: number): string => `token-of-benchmark-agent-number-${index}`;
 

@@ -39,6 +39,7 @@ export const ratio = (table: Table, name: string, row = 'ohmcp', against = 'mcp-
   figure(table, row, name) / figure(table, against, name);
 
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const format = (value: number): string => (Number.isNaN(value) ? '-' : digits.format(value));
 
 function columns(lines: string[][]): string {
   const widths = lines[0]?.map((_, column) => Math.max(...lines.map((line) => line[column]?.length ?? 0))) ?? [];
@@ -48,9 +49,9 @@ function columns(lines: string[][]): string {
 
 export function formatTable(table: Table): string {
   const names = Object.keys(Object.values(table)[0] ?? {});
-  const line = (row: string): string[] => [row, ...names.map((name) => digits.format(figure(table, row, name)))];
+  const line = (row: string): string[] => [row, ...names.map((name) => format(figure(table, row, name)))];
   return columns([['', ...names], ...Object.keys(table).map(line)]);
 }
 
 export const formatTargets = (targets: Target[]): string =>
-  columns(targets.map(({ what, value, bound, met }) => [what, digits.format(value), bound, met ? 'met' : 'MISSED']));
+  columns(targets.map(({ what, value, bound, met }) => [what, format(value), bound, met ? 'met' : 'MISSED']));

@@ -4,6 +4,8 @@ import { connect, type Socket } from 'node:net';
 /** Servers close idle connections after a few seconds; one that old is replaced rather than raced. */
 const STALE_MS = 2000;
 const NOTHING = Buffer.alloc(0);
+/** All connections read into this, which spares each read a stream's bookkeeping and takes a large reply in few reads. */
+const SCRATCH = Buffer.alloc(1024 * 1024);
 
 export interface Receiver {
   head(head: string): void;
@@ -43,8 +45,16 @@ export class HttpConnection {
 
   #open(): void {
     this.close();
-    this.#socket = connect({ port: this.#port, host: '127.0.0.1', noDelay: true })
-      .on('data', (bytes) => this.#read(bytes))
+    const callback = (length: number): boolean => {
+      this.#read(Buffer.from(SCRATCH.subarray(0, length)));
+      return true;
+    };
+    this.#socket = connect({
+      port: this.#port,
+      host: '127.0.0.1',
+      noDelay: true,
+      onread: { buffer: SCRATCH, callback },
+    })
       .on('error', (error) => this.#finish(error))
       .on('close', () => {
         this.#socket = undefined;

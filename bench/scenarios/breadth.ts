@@ -1,11 +1,11 @@
 // Every door, and inputs of other shapes and sizes than the headline's.
 import { once } from 'node:events';
 import { text as readText } from 'node:stream/consumers';
-import { brisk, compare, inTurn, interleave, type Table } from '../harness/compare.ts';
-import { loadOn, pipelinedOn, stdioServer } from '../harness/gateway.ts';
-import { type Door, startDaemon } from '../harness/ohmcp.ts';
-import { mcpHub } from '../harness/peers.ts';
-import { atMost, figure, ratio, type Scenario } from '../harness/report.ts';
+import { brisk, compare, inTurn, interleave, race, type Table } from '../harness/compare.ts';
+import { httpServer, loadOn, pipelinedOn, stdioServer } from '../harness/gateway.ts';
+import { type Door, inProcess, ohmcp, startDaemon } from '../harness/ohmcp.ts';
+import { bareForwarder, mcpHub } from '../harness/peers.ts';
+import { atMost, figure, type Scenario } from '../harness/report.ts';
 import { type Child, peakResidentMb } from '../harness/run.ts';
 import { drive, type Load } from '../load/drive.ts';
 import { bulk, call, list, rows, type Work } from '../load/work.ts';
@@ -14,18 +14,40 @@ const config = { mcpServers: { bench: stdioServer() } };
 const HTTP_DOORS: Door[] = ['http', 'http 2026', 'sse', 'rpc'];
 const PIPELINED_DOORS: Door[] = ['socket', 'stdio', 'ws'];
 
+function busyAndAlone(loads: Record<string, Load>): Record<string, Load> {
+  const entries = Object.entries(loads);
+  return Object.fromEntries([
+    ...entries.map(([name, load]) => [`${name}, 100`, load]),
+    ...entries.map(([name, load]) => [`${name}, 1`, { ...load, sessions: load.sessions.slice(0, 1) }]),
+  ]);
+}
+
 const doors: Scenario = {
   name: 'doors',
   about: 'Each way into the daemon, with 100 calls in flight and with one',
   async measure(run) {
     const daemon = await startDaemon(run, config);
     const loads: Record<string, Load> = {};
-    for (const door of [...HTTP_DOORS, ...PIPELINED_DOORS]) {
-      const load = await (HTTP_DOORS.includes(door) ? loadOn : pipelinedOn)(run, daemon.door(door), 100);
-      loads[`${door}, 100`] = load;
-      loads[`${door}, 1`] = { ...load, sessions: load.sessions.slice(0, 1) };
-    }
-    return { table: await compare(brisk(run.pace), loads), targets: [] };
+    for (const door of HTTP_DOORS) loads[door] = await loadOn(run, daemon.door(door), 100);
+    for (const door of PIPELINED_DOORS) loads[door] = await pipelinedOn(run, daemon.door(door), 100);
+    return { table: await compare(brisk(run.pace), busyAndAlone(loads)), targets: [] };
+  },
+};
+
+const providers: Scenario = {
+  name: 'providers',
+  about: 'Each kind of provider behind the HTTP door, with 100 sessions and with one',
+  async measure(run) {
+    const gateways = {
+      stdio: await ohmcp(run, stdioServer(), run.jitless),
+      http: await ohmcp(run, await httpServer(run), run.jitless),
+      'in process': await inProcess(run),
+    };
+    const loads = await inTurn(gateways, (gateway) => loadOn(run, gateway, 100));
+    return {
+      table: await compare({ ...brisk(run.pace), warmUpMs: run.pace.warmUpMs / 4 }, busyAndAlone(loads)),
+      targets: [],
+    };
   },
 };
 
@@ -56,31 +78,40 @@ const nested = (depth: number): object => (depth === 0 ? { leaf: true } : { leve
 const ROW = { id: 48213, name: '平江路', rating: 4.7, tags: ['canal', 'walk'], open: true };
 const CHINESE = '苏州园林甲天下，"拙政园"在东北街。🙂\n';
 
-const INPUTS: Record<string, [work: Work, tools?: number]> = {
-  '1 MB of Chinese': [bulk('repeat', CHINESE, 1e6)],
-  '1 MB image': [bulk('image', 'iVBORw0KGgo+/AAA', 1e6)],
-  '10,000 rows': [rows(ROW, 10_000)],
-  '1 MB of text': [bulk('repeat', 'A line of a log.\n', 1e6)],
-  '10 MB of text': [bulk('repeat', 'A line of a log.\n', 1e7)],
-  'arguments 50 deep': [call('echo', nested(25))],
-  'arguments of 1,000 rows': [call('echo', { rows: Array(1000).fill(ROW) })],
-  'arguments of 1 MB': [call('echo', { document: CHINESE.repeat(18_000) })],
-  'list of 5,000 tools': [list(5000), 5000],
+interface Input {
+  work: Work;
+  tools?: number;
+  /** mcp-hub takes no request over 100 kB. */
+  refusedByHub?: boolean;
+}
+
+const INPUTS: Record<string, Input> = {
+  '1 MB of Chinese': { work: bulk('repeat', CHINESE, 1e6) },
+  '1 MB image': { work: bulk('image', 'iVBORw0KGgo+/AAA', 1e6) },
+  '10,000 rows': { work: rows(ROW, 10_000) },
+  '1 MB of lines': { work: bulk('repeat', 'A line of a log.\n', 1e6) },
+  '10 MB of lines': { work: bulk('repeat', 'A line of a log.\n', 1e7) },
+  'arguments 50 deep': { work: call('echo', nested(25)) },
+  'arguments of 1,000 rows': { work: call('echo', { rows: Array(1000).fill(ROW) }) },
+  'arguments of 1 MB': { work: call('echo', { document: CHINESE.repeat(18_000) }), refusedByHub: true },
+  'list of 5,000 tools': { work: list(5000), tools: 5000 },
 };
 
 const inputs: Scenario = {
   name: 'inputs',
-  about: 'One call at a time over HTTP, with large and awkward arguments and results',
+  about: 'Large and awkward arguments and results, one call at a time over HTTP: p50 in ms',
   async measure(run) {
-    const table: Table = await inTurn(INPUTS, ([work, tools]) =>
+    const table: Table = await inTurn(INPUTS, ({ work, tools, refusedByHub }) =>
       run.scope(async (run) => {
-        const daemon = await startDaemon(run, { mcpServers: { bench: stdioServer(tools) } });
-        const both = await compare(brisk(run.pace), {
-          ohmcp: await loadOn(run, daemon.door('http'), 1, work),
-          'mcp-hub': await loadOn(run, await mcpHub(run, stdioServer(tools), run.jitless), 1, work),
+        const contenders = { ohmcp, 'bare forwarder': bareForwarder, ...(refusedByHub ? {} : { 'mcp-hub': mcpHub }) };
+        const raced = await race(run, {
+          upstream: stdioServer(tools),
+          sessions: 1,
+          work,
+          contenders,
+          pace: brisk(run.pace),
         });
-        const p50 = (name: string): number => figure(both, name, 'p50 ms');
-        return { 'ohmcp p50 ms': p50('ohmcp'), 'mcp-hub p50 ms': p50('mcp-hub'), ratio: ratio(both, 'p50 ms') };
+        return Object.fromEntries(Object.entries(raced).map(([name, figures]) => [name, figures['p50 ms']]));
       }),
     );
     return { table, targets: [] };
@@ -106,4 +137,4 @@ const sessions: Scenario = {
   },
 };
 
-export const breadthScenarios = [doors, cli, inputs, sessions];
+export const breadthScenarios = [doors, providers, cli, inputs, sessions];

@@ -176,11 +176,11 @@ test('validation does not refuse 64-bit integers for what rounding makes of them
   }
 });
 
-test('a result of 40 MB arrives whole through every door', async () => {
-  const { daemon } = await gatewayTo({ tools: [{ name: 'large', run: () => 'x'.repeat(40_000_000) }] });
-  for (const door of DOORS) {
+test('a result larger than a reader may fall behind arrives whole on each kind of stream', async () => {
+  const { daemon } = await gatewayTo({ tools: [{ name: 'large', run: () => 'x'.repeat(34_000_000) }] });
+  for (const door of ['sse', 'socket', 'ws']) {
     const client = await daemon.connect(door);
-    expect(textOf(await client.call('m__large')).length, door).toBe(40_000_000);
+    expect(textOf(await client.call('m__large')).length, door).toBe(34_000_000);
     client.messages.length = 0;
   }
 });

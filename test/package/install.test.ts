@@ -12,7 +12,9 @@ const run = promisify(execFile);
 
 // npm hands its own settings to scripts, and they would point a nested npm back at the checkout.
 const npmEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name)),
+  Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package|lifecycle|config_(loglevel|(local_)?prefix))/.test(name),
+  ),
 );
 const npm = (cwd, ...args) =>
   run('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline'], { cwd, env: npmEnv });
