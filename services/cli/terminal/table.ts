@@ -9,6 +9,8 @@ export interface TableOptions {
   header?: readonly string[];
   /** Cuts the last column at the terminal's edge. Output to a pipe is never cut. */
   clip?: boolean;
+  /** The least widths. They grow in place, so that rows printed later line up with those before. */
+  widths?: number[];
 }
 
 interface Measured {
@@ -22,11 +24,10 @@ const GAP = '  ';
 const LEAST_CLIPPED_WIDTH = 20;
 
 /** Numbers stand to the right of their column. */
-export function table(rows: readonly (readonly Cell[])[], { header, clip }: TableOptions = {}): string {
+export function table(rows: readonly (readonly Cell[])[], { header, clip, widths = [] }: TableOptions = {}): string {
   const measured = rows.map((row) => row.map(measure));
   if (header) measured.unshift(header.map((text) => measure({ text, colour: 'bold' })));
 
-  const widths: number[] = [];
   for (const row of measured) {
     for (const [column, { width }] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, width);
   }

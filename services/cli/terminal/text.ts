@@ -18,9 +18,18 @@ export function visibleJson(text: string): string {
   );
 }
 
-/** For `--json`. A program gets the exact text. */
+/** For `--json`. A pipe may end at a terminal too, and a program reads the same value. */
 export function printJson(text: string): void {
-  console.log(process.stdout.isTTY ? visibleJson(text) : text);
+  console.log(visibleJson(text));
+}
+
+export function indent(text: string, by = '  '): string {
+  return text.replace(/^/gm, by);
+}
+
+/** One word of a command that the user may paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\p{L}\p{N}_./:@%+,=-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {

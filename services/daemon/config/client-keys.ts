@@ -22,20 +22,26 @@ const TRANSPORTS: Record<string, string> = {
 };
 
 export function withoutClientKeys(file: JsonObject): JsonObject {
-  const { mcp, disabledMcpjsonServers, mcpServers, ...rest } = file;
+  const { mcp, disabledMcpjsonServers: _, mcpServers, ...rest } = file;
   const config = omit(rest, TOP_LEVEL_PASSED_OVER);
   if (!isObject(mcpServers)) return { ...config, mcpServers: mcpServers ?? {}, ...(mcp ? { mcp } : {}) };
 
-  const { excluded, allowed } = isObject(mcp) ? mcp : ({} as JsonObject);
-  const isOff = (name: string): boolean =>
-    [excluded, disabledMcpjsonServers].flat().includes(name) || (Array.isArray(allowed) && !allowed.includes(name));
   const servers = Object.entries(mcpServers)
     .filter(([name, entry]) => !isOhmcp(name, entry))
-    .map(([name, entry]) => [name, isObject(entry) ? serverOf(entry, isOff(name)) : entry]);
+    .map(([name, entry]) => [name, isObject(entry) ? serverOf(entry, isListedOff(file, name)) : entry]);
   return { ...config, mcpServers: Object.fromEntries(servers) };
 }
 
-function serverOf(entry: JsonObject, isOff: boolean): JsonObject {
+/** Whether a server is switched off by a list beside the entries. */
+export function isListedOff({ mcp, disabledMcpjsonServers }: JsonObject, name: string): boolean {
+  const { excluded, allowed } = isObject(mcp) ? mcp : ({} as JsonObject);
+  return (
+    [excluded, disabledMcpjsonServers].flat().includes(name) || (Array.isArray(allowed) && !allowed.includes(name))
+  );
+}
+
+/** One entry in ohmcp's words. A key that no client is known to have is kept. */
+export function serverOf(entry: JsonObject, isOff: boolean): JsonObject {
   const { serverUrl, httpUrl, baseUrl, transportType, transport, enabled, isActive, excludeTools, ...rest } = entry;
   const server = omit(rest, SERVER_PASSED_OVER);
   const type = server.type ?? transportType ?? transport ?? (httpUrl ? 'http' : undefined);

@@ -1,6 +1,8 @@
 /** From the bytes of a file that a person wrote to a value. Whatever could be read two ways is refused. */
 import { readFileSync } from 'node:fs';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import type { JsonObject } from '../../core/protocol/json.ts';
+import { isObject } from '../../core/support/collections.ts';
 import { codeOf } from '../io/files.ts';
 
 /** In a program's arguments, environment and headers a number means what was typed: `1.10` is a version. */
@@ -68,4 +70,11 @@ export async function parseYaml(text: string): Promise<unknown> {
     },
   });
   return document.toJS() ?? undefined;
+}
+
+/** The object in a file's text, in the syntax that the file's name implies. Undefined if it holds nothing. */
+export async function parseObject(file: string, text: string): Promise<JsonObject | undefined> {
+  const parsed = isYaml(file) ? await parseYaml(text) : parseJson(text);
+  if (parsed === undefined || isObject(parsed)) return parsed;
+  throw new Error('it must hold an object');
 }

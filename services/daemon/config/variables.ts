@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { parseEnv } from 'node:util';
 import { messageOf } from '../../core/protocol/errors.ts';
 import { isObject } from '../../core/support/collections.ts';
 import type { Secrets } from '../secrets.ts';
@@ -28,13 +30,24 @@ export function resolvePath(folder: string, path: string): string {
   return resolve(folder, path.replace(/^~(?=$|[\\/])/, homedir));
 }
 
+/** NAME=value lines for what the environment lacks, since that depends on which program started the daemon. */
+export function variablesFile(folder: string): string {
+  return join(folder, 'ohmcp.env');
+}
+
+function storedVariables(folder: string): Record<string, string | undefined> {
+  const file = variablesFile(folder);
+  return existsSync(file) ? (parseEnv(readSecretFile(file)) as Record<string, string>) : {};
+}
+
 function lookUp(reference: string, folder: string): string {
   if (reference === 'userHome') return homedir();
   if (reference === '/' || reference === 'pathSeparator') return sep;
   if (reference === 'workspaceFolder' && EDITOR_FOLDERS.includes(basename(folder))) return dirname(folder);
   if (reference.startsWith('file:')) return readSecretFile(resolvePath(folder, reference.slice('file:'.length)));
   const [, name = '', fallback] = /^(?:env:)?(.*?)(?::-(.*))?$/s.exec(reference) ?? [];
-  const value = fallback === undefined ? process.env[name] : process.env[name] || fallback;
+  const given = process.env[name] || (storedVariables(folder)[name] ?? process.env[name]);
+  const value = fallback === undefined ? given : given || fallback;
   if (typeof value !== 'string') throw new Error(`the variable \${${name}} is not set`);
   return value;
 }

@@ -1,0 +1,25 @@
+import { type Document, isMap, parseDocument, stringify } from 'yaml';
+import { type Edit, lineEndOf, withValue } from './edit.ts';
+
+export function editYaml(text: string, { path, value }: Edit): string {
+  const document = read(text);
+  if (value === undefined) {
+    if (document.hasIn(path)) document.deleteIn(path);
+  } else {
+    let depth = path.length;
+    while (depth > 0 && !isMap(document.getIn(path.slice(0, depth - 1), true))) depth--;
+    const added = withValue({}, path.slice(depth), value);
+    const [key] = path.slice(depth - 1, depth).map((name) => read(stringify(name)).contents);
+    const node = read(stringify(added)).contents;
+    const parent = document.getIn(path.slice(0, depth - 1), true);
+    if (depth === 0 || !isMap(parent)) document.contents = node;
+    else parent.set(key, node);
+  }
+  const step = /^ +(?=[^\s#])/m.exec(text)?.[0].length;
+  return document.toString({ lineWidth: 0, indent: step ?? 2 }).replace(/\r?\n/g, lineEndOf(text));
+}
+
+/** Under this schema every scalar stays the text that was typed: `007` does not come back as `7`. */
+function read(text: string): Document {
+  return parseDocument(text, { schema: 'failsafe' });
+}
