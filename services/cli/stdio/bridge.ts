@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../core/limits.ts';
-import { CODES, messageOf, Refusal, RpcError } from '../../core/protocol/errors.ts';
+import { messageOf, Refusal, TooLarge } from '../../core/protocol/errors.ts';
 import {
   type Frame,
   formatError,
@@ -13,7 +13,6 @@ import {
 } from '../../core/protocol/message.ts';
 import { type Deferred, deferred, ignore } from '../../core/support/waiting.ts';
 import { UsageError } from '../../daemon/config/config.ts';
-import { TooLarge } from '../../daemon/io/body.ts';
 import { LineWriter, lineReader } from '../../daemon/io/lines.ts';
 import { Conversation, isPutOff, REPLAY_ID, refuse } from './conversation.ts';
 import type { Joined, Joiner } from './joiner.ts';
@@ -151,7 +150,7 @@ export class Bridge {
   }
 
   private refuseOversized(id: string): void {
-    this.tell([formatError(id, new RpcError(CODES.invalidRequest, new TooLarge(this.maxRequestBytes).message))]);
+    this.tell([formatError(id, new TooLarge(this.maxRequestBytes))]);
   }
 
   private tell(lines: string[]): void {

@@ -11,6 +11,7 @@ import {
 } from '../../core/protocol/message.ts';
 import { listChanged, TOPICS } from '../../core/protocol/types.ts';
 import { isModern } from '../../core/session/modern-exchange.ts';
+import { InFlight } from '../../core/support/in-flight.ts';
 
 const LISTEN = 'subscriptions/listen';
 /** The id of requests that set a new connection up. Their answers are not the client's. */
@@ -18,14 +19,14 @@ export const REPLAY_ID: Id = '"ohmcp/replay"';
 
 /** What `ohmcp stdio` must remember of a client's traffic to carry it over to another daemon. */
 export class Conversation {
-  private readonly unanswered = new Map<Id, Request>();
+  private readonly unanswered = new InFlight<Id, Request>();
   /** The daemon's questions. An answer to a former daemon's must not reach the next one. */
   private readonly questions = new Set<Id>();
   /** Requests whose effect lasts, by what they set. */
   private readonly standing = new Map<string, Request>();
 
   get isWaiting(): boolean {
-    return [...this.unanswered.values()].some(({ method }) => method !== LISTEN);
+    return this.unanswered.values().some(({ method }) => method !== LISTEN);
   }
 
   /** Notes what the client sends. False if the daemon should not get it. */
@@ -34,7 +35,7 @@ export class Conversation {
     if (frame.kind === 'result' || frame.kind === 'error') return this.questions.delete(frame.id);
     if (frame.kind === 'request') this.unanswered.set(frame.id, frame);
     if (frame.kind === 'notification' && frame.method === 'notifications/cancelled') {
-      this.unanswered.delete(frame.params.get('requestId')?.text ?? '');
+      this.unanswered.take(frame.params.get('requestId')?.text ?? '');
     }
     return true;
   }
@@ -47,18 +48,18 @@ export class Conversation {
     const request = this.unanswered.get(frame.id);
     // A listen stream ends with a result only when the daemon stops, and the next daemon takes it up.
     if (request?.method === LISTEN && frame.kind === 'result') return request;
-    this.unanswered.delete(frame.id);
+    this.unanswered.take(frame.id);
     if (request && frame.kind === 'result') this.remember(request);
     return request;
   }
 
   /** The daemon has gone. Returns what the client must be told: calls in flight are never sent again. */
   interrupt(): string[] {
-    const lost = [...this.unanswered.values()].filter(({ method }) => method !== LISTEN);
+    const lost = this.unanswered.values().filter(({ method }) => method !== LISTEN);
     const withdrawn = [...this.questions].map((id) =>
       formatNotification('notifications/cancelled', Json.object({ requestId: Json.raw(id) })),
     );
-    for (const { id } of lost) this.unanswered.delete(id);
+    for (const { id } of lost) this.unanswered.take(id);
     this.questions.clear();
     const why = new Refusal(
       'outcome-unknown',
@@ -73,7 +74,7 @@ export class Conversation {
   }
 
   get listens(): string[] {
-    return Array.from(this.unanswered.values(), ({ id, method, params }) => formatRequest(id, method, params));
+    return this.unanswered.values().map(({ id, method, params }) => formatRequest(id, method, params));
   }
 
   /** The new daemon may have other servers. */

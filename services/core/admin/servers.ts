@@ -1,6 +1,7 @@
 /** The owner's methods for servers, their changed tools and the cache. */
 import type { Broker } from '../broker.ts';
 import { hashArguments } from '../pipeline/cache.ts';
+import { canonical } from '../protocol/canonical.ts';
 import { invalidParams } from '../protocol/errors.ts';
 import { EMPTY, Json } from '../protocol/json.ts';
 import { optional, required } from '../protocol/params.ts';
@@ -67,7 +68,11 @@ export function addServerAdmin(broker: Broker): void {
     'ohmcp/changes.accept': (params) => {
       const server = enabled(required(params, 'server', 'string'));
       const name = optional(params, 'tool', 'string');
-      const tools = [...server.heldTools()].filter(([, { tool }]) => tool === (name ?? tool)).map(([tool]) => tool);
+      // With `after`, only the change that the owner was shown is accepted, not one that has replaced it since.
+      const shown = params.get('after');
+      const tools = [...server.heldTools()]
+        .filter(([, { tool, after }]) => tool === (name ?? tool) && canonical(shown ?? after) === canonical(after))
+        .map(([tool]) => tool);
       if (tools.length === 0) throw invalidParams(`No such change is waiting on "${server.name}"`);
       server.accept(tools);
       return Json.of({ accepted: tools.length });

@@ -3,6 +3,7 @@ import type { Host } from '../host.ts';
 import { LIMITS } from '../limits.ts';
 import type { Json } from '../protocol/json.ts';
 import type { Id } from '../protocol/message.ts';
+import { InFlight } from '../support/in-flight.ts';
 
 export interface Pending {
   readonly requester: Requester | undefined;
@@ -21,7 +22,7 @@ const AFTERMATH_MS = 10_000;
 
 /** The requests that a server has yet to answer. */
 export class PendingRequests {
-  private readonly byId = new Map<Id, Pending>();
+  private readonly byId = new InFlight<Id, Pending>();
   private readonly givenUp = new Map<object, number>();
   private sweeping = false;
 
@@ -41,15 +42,11 @@ export class PendingRequests {
   }
 
   take(id: Id): Pending | undefined {
-    const pending = this.byId.get(id);
-    this.byId.delete(id);
-    return pending;
+    return this.byId.take(id);
   }
 
   takeAll(): Pending[] {
-    const all = [...this.byId.values()];
-    this.byId.clear();
-    return all;
+    return this.byId.entries().map(([id]) => this.byId.take(id) as Pending);
   }
 
   /** Takes a request that the server may still be working on. */
@@ -62,7 +59,7 @@ export class PendingRequests {
   /** The requests that a message naming none could belong to, provided that they all come from one client. */
   ofSoleClient(): Pending[] {
     this.forgetGivenUp();
-    const candidates = [...this.byId.values()].filter((pending) => pending.requester?.client);
+    const candidates = this.byId.values().filter((pending) => pending.requester?.client);
     const clients = new Set([...this.givenUp.keys(), ...candidates.map((pending) => pending.requester?.client)]);
     return clients.size === 1 ? candidates : [];
   }
@@ -80,7 +77,7 @@ export class PendingRequests {
   private sweep(): void {
     this.forgetGivenUp();
     const timeoutMs = this.timeoutMs();
-    for (const [id, pending] of this.byId) {
+    for (const [id, pending] of this.byId.entries()) {
       if (pending.holds > 0) continue;
       if (++pending.silence > SWEEPS_PER_TIMEOUT) this.timedOut(id, `no answer within ${timeoutMs} ms`);
       else if (++pending.age > SWEEPS_PER_TIMEOUT * LIMITS.deadlineFactor) {

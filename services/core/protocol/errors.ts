@@ -79,6 +79,12 @@ export class Refusal extends RpcError {
   }
 }
 
+export class TooLarge extends RpcError {
+  constructor(maxBytes: number) {
+    super(CODES.invalidRequest, `The message is larger than the limit of ${maxBytes} bytes`);
+  }
+}
+
 export function invalidParams(message: string): RpcError {
   return new RpcError(CODES.invalidParams, message);
 }

@@ -126,8 +126,13 @@ export function formatNotification(method: string, params: Json = EMPTY): string
   return `{"jsonrpc":"2.0","method":${JSON.stringify(method)},"params":${params.text}}`;
 }
 
+/** What goes before a result's text. A closing brace goes after it. */
+export function resultHead(id: Id): string {
+  return `{"jsonrpc":"2.0","id":${id},"result":`;
+}
+
 export function formatResult(id: Id, result: Json): string {
-  return `{"jsonrpc":"2.0","id":${id},"result":${result.text}}`;
+  return `${resultHead(id)}${result.text}}`;
 }
 
 export function formatError(id: Id, error: RpcError): string {

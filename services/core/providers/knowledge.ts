@@ -26,7 +26,7 @@ export class Knowledge {
   usesRoots = false;
   /** What a fresh instance lists. */
   listing: Listing = NO_LISTING;
-  readonly withheld = new Map<Kind, string[]>();
+  readonly withheld = new Map<Kind | 'definitions', string[]>();
   /** What instances have come to list since, which only their holders see. */
   readonly privateListings = new Map<string, Listing>();
   private readonly document: StoredDocument<Stored>;

@@ -6,7 +6,7 @@ import { formatError, formatNotification, formatResult, type Request } from '../
 import { metaOf } from '../protocol/revisions.ts';
 import { type ClientCapabilities, type LogLevel, severity } from '../protocol/types.ts';
 import { Cancellation } from '../support/cancellation.ts';
-import type { Reply } from './reply.ts';
+import type { Reply, ResultParts } from './reply.ts';
 import type { Session } from './session.ts';
 
 /** One request from a client, until it is answered. The subclasses are all that knows the client's era. */
@@ -55,7 +55,8 @@ export abstract class Exchange implements Caller {
   }
 
   succeed(result: Json, refusal?: RpcError): void {
-    this.finish(formatResult(this.request.id, this.translate(result)), refusal);
+    const parts = { id: this.request.id, result: this.translate(result) };
+    this.finish(formatResult(parts.id, parts.result), refusal, parts);
   }
 
   fail(cause: unknown): void {
@@ -78,10 +79,10 @@ export abstract class Exchange implements Caller {
     this.cancellation.cancel();
   }
 
-  protected finish(text: string | undefined, error?: RpcError): void {
+  protected finish(text: string | undefined, error?: RpcError, parts?: ResultParts): void {
     const { reply } = this;
     this.reply = undefined;
-    this.session.open.delete(this);
-    reply?.finish(text, error);
+    this.session.open.take(this);
+    reply?.finish(text, error, parts);
   }
 }

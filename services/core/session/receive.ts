@@ -62,7 +62,7 @@ function begin(session: Session, request: Request, reply: Reply): Exchange {
   } else {
     exchange = new LegacyExchange(session, request, reply);
   }
-  session.open.add(exchange);
+  session.open.set(exchange, exchange);
   if (agent.flood?.take(broker.host.monotonic())) postpone(exchange);
   else void run(exchange);
   return exchange;
@@ -93,7 +93,7 @@ function heed(session: Session, notification: Notification): void {
   // Without a connection an id says nothing of whose request is meant.
   if (method === 'notifications/cancelled' && !session.isStateless) {
     const id = params.get('requestId')?.text;
-    for (const exchange of session.open) if (exchange.request.id === id) exchange.cancel();
+    for (const exchange of session.open.values()) if (exchange.request.id === id) exchange.cancel();
   }
   session.notified.emit(notification);
 }

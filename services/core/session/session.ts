@@ -10,6 +10,7 @@ import { NEWEST_LEGACY } from '../protocol/revisions.ts';
 import { type ClientCapabilities, type LogLevel, severity } from '../protocol/types.ts';
 import type { Discovery } from '../settings.ts';
 import { Emitter } from '../support/emitter.ts';
+import { InFlight } from '../support/in-flight.ts';
 import type { Exchange } from './exchange.ts';
 import type { Listener } from './listener.ts';
 import { Questions, type Withdrawals } from './questions.ts';
@@ -30,7 +31,7 @@ export interface SessionOptions {
 /** One client's connection, on any transport. The transport says who is there, and moves frames. */
 export class Session {
   readonly key: string;
-  readonly open = new Set<Exchange>();
+  readonly open = new InFlight<Exchange, Exchange>();
   readonly listeners = new Set<Listener>();
   readonly questions: Questions;
   /** Emitted once, whichever side ends it. */
@@ -113,7 +114,7 @@ export class Session {
   /** Calls in flight are cancelled, and told `why` if the client is still there to hear it. */
   close(why: RpcError = new Refusal('outcome-unknown', 'The session ended. The call may have run.')): void {
     if (this.isClosed) return;
-    for (const exchange of this.open) exchange.cancel(why);
+    for (const exchange of this.open.values()) exchange.cancel(why);
     for (const listener of this.listeners) listener.close();
     this.questions.close();
     this.isClosed = true;

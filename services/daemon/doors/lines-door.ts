@@ -2,11 +2,10 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Broker } from '../../core/broker.ts';
 import type { Agent } from '../../core/guard/agent.ts';
-import { CODES, RpcError } from '../../core/protocol/errors.ts';
+import { type RpcError, TooLarge } from '../../core/protocol/errors.ts';
 import { type Frame, formatError, garbledFrame, NO_ID, readClientFrame } from '../../core/protocol/message.ts';
 import { replyThrough } from '../../core/session/reply.ts';
 import type { Session } from '../../core/session/session.ts';
-import { TooLarge } from '../io/body.ts';
 import { LineWriter, lineReader } from '../io/lines.ts';
 import { watchBacklog } from './backlog.ts';
 
@@ -61,7 +60,7 @@ export function serveLines(broker: Broker, { input, output, maxBytes, caller }: 
 
     /** `printf … | program` ends its input at once, and still expects its answers. */
     function endOnceAnswered(): void {
-      const waiting = [...(session?.open ?? [])].some(({ request }) => request.method !== 'subscriptions/listen');
+      const waiting = session?.open.values().some(({ request }) => request.method !== 'subscriptions/listen');
       if (!waiting || isEnded) return end();
       // Writing nothing fails if the reader has gone as well.
       output.write('');
@@ -77,7 +76,7 @@ export function serveLines(broker: Broker, { input, output, maxBytes, caller }: 
     const read = lineReader(maxBytes, {
       line: (text) => take(readClientFrame(text)),
       garbled: (text) => take(garbledFrame(text)),
-      overflow: () => end(new RpcError(CODES.invalidRequest, new TooLarge(maxBytes).message)),
+      overflow: () => end(new TooLarge(maxBytes)),
     });
 
     if (typeof caller !== 'function') open(() => caller);

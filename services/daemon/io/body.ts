@@ -1,10 +1,21 @@
 import { isUtf8 } from 'node:buffer';
-import type { IncomingMessage } from 'node:http';
+import { IncomingMessage } from 'node:http';
+import { TooLarge } from '../../core/protocol/errors.ts';
 import { type Frame, garbledFrame, readClientFrame } from '../../core/protocol/message.ts';
 
-export class TooLarge extends Error {
-  constructor(maxBytes: number) {
-    super(`The message is larger than the limit of ${maxBytes} bytes`);
+/** Takes each chunk of a body, and then null. */
+type Sink = (chunk: Buffer | null) => void;
+
+/** A request that can hand its body straight over. As a stream, that takes a fifth of a whole call. */
+export class DirectRequest extends IncomingMessage {
+  sink: Sink | undefined = undefined;
+
+  override push(chunk: Buffer | null): boolean {
+    if (!this.sink) return super.push(chunk);
+    this.sink(chunk);
+    // An idle connection keeps its last request, which must not keep the body.
+    if (!chunk) this.sink = undefined;
+    return true;
   }
 }
 
@@ -17,14 +28,20 @@ export function readBody(message: IncomingMessage, maxBytes: number, done: (body
     chunks = undefined;
     done(outcome);
   };
-  if (Number(message.headers['content-length']) > maxBytes) settle(new TooLarge(maxBytes));
-  message.on('data', (chunk: Buffer) => {
+  const sink: Sink = (chunk) => {
+    if (!chunks) return;
+    if (!chunk) return settle(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks));
     bytes += chunk.length;
     if (bytes > maxBytes) settle(new TooLarge(maxBytes));
-    else chunks?.push(chunk);
-  });
-  message.on('end', () => chunks && settle(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)));
-  message.on('error', settle);
+    else chunks.push(chunk);
+  };
+  if (Number(message.headers['content-length']) > maxBytes) settle(new TooLarge(maxBytes));
+  if (message instanceof DirectRequest && !message.complete && message.readableLength === 0) message.sink = sink;
+  else
+    message
+      .on('data', sink)
+      .on('end', () => sink(null))
+      .on('error', settle);
 }
 
 /** Trimming also drops a byte-order mark. */

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../../core/protocol/errors.ts';
 import { type Listen, UsageError } from '../../config/config.ts';
 import { resolvePath } from '../../config/variables.ts';
+import { DirectRequest } from '../../io/body.ts';
 import { codeOf } from '../../io/files.ts';
 import type { HttpDoor } from './door.ts';
 
@@ -12,6 +13,7 @@ export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 18080;
 /** Longer than clients keep an idle connection, so that they never send into one that we are closing. */
 const KEEP_ALIVE_MS = 120_000;
+const OPTIONS = { IncomingMessage: DirectRequest, keepAliveTimeout: KEEP_ALIVE_MS };
 
 export interface HttpListener {
   readonly url: string;
@@ -24,8 +26,7 @@ export class PortTaken extends Error {}
 
 export async function listenHttp(door: HttpDoor, listen: Listen, folder: string): Promise<HttpListener> {
   const { host = DEFAULT_HOST, port = DEFAULT_PORT, tls } = listen;
-  const server = tls ? await createSecureServer(tls, folder) : http.createServer();
-  server.keepAliveTimeout = KEEP_ALIVE_MS;
+  const server = tls ? await createSecureServer(tls, folder) : http.createServer(OPTIONS);
   server.on('request', (request, response) => door.handle(request, response));
   server.on('upgrade', (request, socket, head) => door.upgrade(request, socket, head));
   try {
@@ -48,7 +49,7 @@ async function createSecureServer(tls: NonNullable<Listen['tls']>, folder: strin
   const { default: https } = await import('node:https');
   try {
     const [cert, key] = [tls.cert, tls.key].map((path) => readFileSync(resolvePath(folder, path)));
-    return https.createServer({ cert, key });
+    return https.createServer({ ...OPTIONS, cert, key });
   } catch (error) {
     throw new UsageError(`listen.tls: ${messageOf(error)}`);
   }

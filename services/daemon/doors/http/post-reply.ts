@@ -1,8 +1,8 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { CODES, type RpcError } from '../../../core/protocol/errors.ts';
-import type { Reply } from '../../../core/session/reply.ts';
+import type { Reply, ResultParts } from '../../../core/session/reply.ts';
 import { EventWriter } from './event-writer.ts';
-import { sendEmpty, sendJson } from './respond.ts';
+import { sendAnswer, sendEmpty, sendJson } from './respond.ts';
 
 /** The modern era gives some errors a status. Those of the envelope are answered before a reply is made. */
 const MODERN_STATUS: Record<number, number> = { [CODES.methodNotFound]: 404, [CODES.missingCapability]: 400 };
@@ -25,15 +25,18 @@ export class PostReply implements Reply {
     return this.stream.send(text);
   }
 
-  finish(text: string | undefined, error?: RpcError): void {
+  finish(text: string | undefined, error?: RpcError, parts?: ResultParts): void {
+    const status = this.isModern && error && MODERN_STATUS[error.code];
     this.isFinished = true;
     if (this.stream || (text !== undefined && this.accept === 'text/event-stream')) {
       if (text !== undefined) this.send(text);
       this.stream?.end();
     } else if (text === undefined) {
       sendEmpty(this.response, 202);
+    } else if (status) {
+      sendJson(this.response, status, text);
     } else {
-      sendJson(this.response, (this.isModern && error && MODERN_STATUS[error.code]) || 200, text, this.headers);
+      sendAnswer(this.response, text, parts, this.headers);
     }
   }
 }

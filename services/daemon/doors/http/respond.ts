@@ -1,6 +1,12 @@
 import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
 import { CODES, RpcError } from '../../../core/protocol/errors.ts';
-import { formatError, type Id, NO_ID } from '../../../core/protocol/message.ts';
+import type { Json } from '../../../core/protocol/json.ts';
+import { formatError, type Id, NO_ID, resultHead } from '../../../core/protocol/message.ts';
+import type { ResultParts } from '../../../core/session/reply.ts';
+import { getOrCreate } from '../../../core/support/collections.ts';
+
+const LONG_CHARS = 16 * 1024;
+const encoded = new WeakMap<Json, Buffer>();
 
 const REASONS = {
   malformed: [400, CODES.invalidRequest],
@@ -35,6 +41,24 @@ export function sendJson(response: ServerResponse, status: number, text: string,
     ...headers,
   });
   response.end(text);
+}
+
+/** Sends a 200. A long result is encoded apart from its envelope, and only once if it is a list that is sent again. */
+export function sendAnswer(
+  response: ServerResponse,
+  text: string,
+  parts?: ResultParts,
+  headers?: OutgoingHttpHeaders,
+): void {
+  if (!parts || text.length < LONG_CHARS) return sendJson(response, 200, text, headers);
+  const head = resultHead(parts.id);
+  const bytes = getOrCreate(encoded, parts.result, () => Buffer.from(parts.result.text));
+  const length = Buffer.byteLength(head) + bytes.length + 1;
+  response.writeHead(200, { 'content-type': 'application/json', 'content-length': length, ...headers });
+  response.cork();
+  response.write(head);
+  response.write(bytes);
+  response.end('}');
 }
 
 export function sendRefusal(response: ServerResponse, refusal: HttpRefusal, id: Id = NO_ID): void {

@@ -2,7 +2,7 @@
 import { CODES, Refusal, type RpcError } from '../../../core/protocol/errors.ts';
 import { formatError } from '../../../core/protocol/message.ts';
 import type { HttpDoor } from './door.ts';
-import { sendEmpty, sendJson } from './respond.ts';
+import { sendAnswer, sendEmpty, sendJson } from './respond.ts';
 import { discoveryOf, type Visit } from './visit.ts';
 
 export function addRpc(door: HttpDoor): void {
@@ -27,12 +27,13 @@ export function answerRpc(door: HttpDoor, visit: Visit): void {
   const frame = door.readFrame(visit);
   door.stateless.of(agent, discoveryOf(query)).receive(frame, {
     send: () => false,
-    finish(text, error) {
+    finish(text, error, parts) {
       if (text === undefined) return sendEmpty(response, 202);
       const status = statusOfRefusal(error, agent.isOwner);
       if (status && frame.kind === 'request')
         sendJson(response, status, formatError(frame.id, error as RpcError), retryAfter(error));
-      else sendJson(response, frame.kind === 'invalid' ? 400 : 200, text);
+      else if (frame.kind === 'invalid') sendJson(response, 400, text);
+      else sendAnswer(response, text, parts);
     },
   });
 }
