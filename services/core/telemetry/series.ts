@@ -49,12 +49,19 @@ export class Series {
     return new Series().add(this, 1).add(earlier, -1);
   }
 
+  get count(): number {
+    return sum(Object.values(this.outcomes));
+  }
+
   get summary(): Summary {
-    const counts = (verdict?: Verdict): number =>
-      sum(
-        OUTCOMES.map((outcome) => (VERDICTS[outcome] === (verdict ?? VERDICTS[outcome]) ? this.outcomes[outcome] : 0)),
-      );
-    return { count: counts(), failures: counts('failure'), refusals: counts('refusal'), ...percentiles(this.buckets) };
+    const judged = (verdict: Verdict): number =>
+      sum(OUTCOMES.filter((outcome) => VERDICTS[outcome] === verdict).map((outcome) => this.outcomes[outcome]));
+    return {
+      count: this.count,
+      failures: judged('failure'),
+      refusals: judged('refusal'),
+      ...percentiles(this.buckets),
+    };
   }
 
   private add(other: Series, times: number): this {

@@ -17,6 +17,8 @@ export class Tally {
   readonly agents = new Map<string, Series>();
   /** By reason, the requests that never became calls. */
   readonly turnedAway = new Map<string, number>();
+  /** Counted here as calls end, so that a hit falls in the same second as its call. */
+  cacheHits = 0;
 
   get total(): Series {
     return Series.sumOf(this.agents.values());
@@ -29,6 +31,7 @@ export class Tally {
     const agent = this.agents.get(name) ?? admit(this.agents, MOST_AGENTS, name);
     tool.outcomes[outcome]++;
     agent.outcomes[outcome]++;
+    if (attempt.cache === 'hit') this.cacheHits++;
     if (VERDICTS[outcome] === 'refusal') return;
     const bucket = bucketOf(durationMs);
     (tool.buckets[bucket] as number)++;

@@ -1,33 +1,47 @@
-/** Counts calls from the start. Whatever reports on them loads when it is first asked. */
+/** Health, statistics, metrics and traces. Calls are counted from the start; what exports them loads on first use. */
 import { Json } from '../../core/protocol/json.ts';
-import { Tally } from '../../core/telemetry/tally.ts';
+import { optional } from '../../core/protocol/params.ts';
+import { sum } from '../../core/telemetry/histogram.ts';
+import { Monitor } from '../../core/telemetry/monitor.ts';
+import { statsOf, workflowStats } from '../../core/telemetry/stats.ts';
 import type { Daemon } from '../daemon.ts';
 import { sendJson } from '../doors/http/respond.ts';
+import { savingsOf } from '../search/feature.ts';
+import { workflowTotals } from '../workflow/totals.ts';
 import { answerHealth } from './health.ts';
+import { addTracing } from './tracing.ts';
 
 export function addTelemetry(daemon: Daemon): void {
-  const { broker, http } = daemon;
-  const tally = new Tally();
-  broker.calls.on((record) => tally.count(record));
-  broker.turnedAway.on(({ reason }) => tally.turnAway(reason));
+  const { broker, http, secrets } = daemon;
+  const savings = savingsOf(daemon);
+  const monitor = new Monitor(broker, () => sum(Object.values(savings.report()).map(({ tokens }) => tokens)));
+  const stats = (limit?: number): Json =>
+    Json.object({ ...statsOf(broker, monitor, limit), workflows: workflowStats(workflowTotals) });
 
-  const stats = async (): Promise<Json> => Json.of({ ...(await import('./stats.ts')).statsOf(daemon, tally) });
-  broker.methods.addForOwner({ 'ohmcp/stats.get': stats });
+  broker.methods.addForOwner({
+    'ohmcp/stats.get': (params) => stats(optional(params, 'limit', 'number')),
+    'ohmcp/stats.history': () => Json.of({ seconds: monitor.history.seconds(broker.host.now()) }),
+    'ohmcp/calls.list'(params) {
+      const calls = (optional(params, 'troubled', 'boolean') ? monitor.troubles : monitor.calls)
+        .list()
+        .slice(0, optional(params, 'limit', 'number'));
+      for (const call of calls) call.cause &&= secrets.redact(call.cause);
+      return Json.of({ calls });
+    },
+  });
 
   for (const path of ['/healthz', '/health']) {
     http.route('GET', path, { access: 'public', handle: (visit) => answerHealth(daemon, visit) });
   }
   for (const path of ['/stats', '/mcp/stats']) {
-    http.route('GET', path, {
-      access: 'owner',
-      handle: async ({ response }) => sendJson(response, 200, (await stats()).text),
-    });
+    http.route('GET', path, { access: 'owner', handle: ({ response }) => sendJson(response, 200, stats().text) });
   }
   http.route('GET', '/metrics', {
     access: 'owner',
     async handle({ response }) {
-      const text = (await import('./metrics.ts')).metricsOf(daemon, tally);
+      const text = (await import('./metrics.ts')).metricsOf(daemon, monitor.tally);
       response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' }).end(text);
     },
   });
+  addTracing(daemon);
 }

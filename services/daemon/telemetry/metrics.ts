@@ -5,9 +5,18 @@ import { family, histogramSamples, type Labels, type Sample } from '../../core/t
 import type { Series } from '../../core/telemetry/series.ts';
 import type { Tally } from '../../core/telemetry/tally.ts';
 import type { Daemon } from '../daemon.ts';
+import { savingsOf } from '../search/feature.ts';
+import { workflowTotals } from '../workflow/totals.ts';
 
 export function metricsOf(daemon: Daemon, tally: Tally): string {
-  return [...callMetrics(tally), ...serverMetrics(daemon), ...cacheMetrics(daemon), ...processMetrics(daemon)].join('');
+  return [
+    ...callMetrics(tally),
+    ...serverMetrics(daemon),
+    ...cacheMetrics(daemon),
+    ...savingsMetrics(daemon),
+    ...workflowMetrics(),
+    ...processMetrics(daemon),
+  ].join('');
 }
 
 function callMetrics(tally: Tally): string[] {
@@ -59,6 +68,33 @@ function cacheMetrics({ broker: { cache } }: Daemon): string[] {
     family('cache_misses_total', 'counter', 'Cacheable calls that went to a server.', [[cache.misses]]),
     family('cache_entries', 'gauge', 'Results in the cache.', [[cache.size.entries]]),
     family('cache_bytes', 'gauge', 'Size of the results in the cache.', [[cache.size.bytes]]),
+  ];
+}
+
+/** Gauges, since the figures are net and can fall. */
+function savingsMetrics(daemon: Daemon): string[] {
+  const savings = Object.entries(savingsOf(daemon).report());
+  const samples = (unit: 'bytes' | 'tokens'): Sample[] => savings.map(([by, saved]) => [saved[unit], { by }]);
+  return [
+    family('saved_bytes', 'gauge', 'What callers did not have to read.', samples('bytes')),
+    family('saved_tokens', 'gauge', 'An estimate of the same in tokens.', samples('tokens')),
+  ];
+}
+
+function workflowMetrics(): string[] {
+  const { running, runs, failedRuns, steps, runMs, stepMs, queuedMs } = workflowTotals;
+  const seconds = (name: string, help: string, ms: number): string =>
+    family(`workflow_${name}_seconds_total`, 'counter', help, [[ms / 1000]]);
+  return [
+    family('workflow_runs_total', 'counter', 'Workflow runs that have ended.', [
+      [runs - failedRuns, { status: 'completed' }],
+      [failedRuns, { status: 'failed' }],
+    ]),
+    family('workflows_running', 'gauge', 'Workflow runs in progress.', [[running]]),
+    family('workflow_steps_total', 'counter', 'Workflow steps that have ended.', [[steps]]),
+    seconds('run', 'Time taken by runs.', runMs),
+    seconds('step', 'Time taken by steps. Divided by that of runs, it is the speed-up.', stepMs),
+    seconds('queued', 'Time that ready steps waited to start.', queuedMs),
   ];
 }
 

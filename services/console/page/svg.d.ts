@@ -1,0 +1,5 @@
+/** The bundler makes a `data:` address of it. */
+declare module '*.svg' {
+  const address: string;
+  export default address;
+}
