@@ -11,4 +11,6 @@ export interface Approval {
   agent: string;
   tool: string;
   arguments: JsonObject;
+  /** When silence refuses it, in ISO 8601. */
+  expiresAt: string;
 }

@@ -13,9 +13,9 @@ export enum ErrorCode {
   UNSUPPORTED = 801,
   /** The service cannot be reached. The request was not sent, so it is safe to repeat. */
   SERVICE_UNAVAILABLE = 7000001,
-  /** The connection ended after the request was sent. It may have run. */
-  CONNECTION_LOST = 7000002,
-  /** No answer came in time. The request may have run. */
+  /** The request was sent, and then the connection ended or its provider died or fell silent. It may have run. */
+  OUTCOME_UNKNOWN = 7000002,
+  /** The request's `timeout` passed. The request may have run. */
   TIMEOUT = 7000003,
   /** The request's signal was cancelled. It may have run. */
   CANCELLED = 7000004,
@@ -25,7 +25,7 @@ export enum ErrorCode {
   NOT_GRANTED = 7000006,
   /** Too many requests. `data.retryAfterMs` may say when to try again. */
   RATE_LIMITED = 7000007,
-  /** The server or app behind the tool is down. The message says whether the request may have run. */
+  /** The server or app behind the tool is down. The request is safe to repeat. */
   PROVIDER_UNAVAILABLE = 7000008,
   /** The call needed approval, which was refused or never given. */
   NOT_APPROVED = 7000009,

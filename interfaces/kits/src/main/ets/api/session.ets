@@ -32,7 +32,7 @@ export type SessionState = 'connected' | 'reconnecting' | 'closed';
  * @syscap SystemCapability.AI.Ohmcp
  * @since 20
  */
-export type ListEvent = 'toolsChange' | 'resourcesChange' | 'promptsChange';
+export type ListEvent = 'toolsChange' | 'resourcesChange' | 'promptsChange' | 'approvalsChange';
 
 /**
  * An app's connection to ohmcp. It reconnects by itself, offers its tools again and renews its subscriptions, but
@@ -55,7 +55,7 @@ export interface Session {
    * @param { CallOptions } [options] - Timeout, cancellation and progress.
    * @returns { Promise<ToolResult> } The tool's answer, also when that has `isError`.
    * @throws { BusinessError } 401 - No such tool for this app, or the arguments fail its schema.
-   * @throws { BusinessError } 7000002 - The connection ended. The tool may have run.
+   * @throws { BusinessError } 7000002 - The answer was lost. The tool may have run.
    * @throws { BusinessError } 7000003 - Timed out. The tool may have run.
    * @throws { BusinessError } 7000004 - Cancelled. The tool may have run.
    * @throws { BusinessError } 7000006 - The app's grant refuses these arguments.

@@ -25,6 +25,10 @@ export interface Workflow {
   /** Makes the run durable: it can be resumed, and sending it again does not run it again. */
   id?: string;
   steps: WorkflowStep[];
+  /** The most steps that run at once. */
+  concurrency?: number;
+  /** Values to return in place of the steps' results, each written like `arguments`. */
+  outputs?: Record<string, Object>;
 }
 
 /**
@@ -35,6 +39,10 @@ export interface Workflow {
  */
 export interface WorkflowResumption {
   id: string;
+  /** Steps that failed, or whose outcome is unknown, to run again. */
+  retry?: string[];
+  /** Steps to leave out. Those that only come `after` them go ahead. */
+  skip?: string[];
 }
 
 /**
@@ -46,6 +54,9 @@ export interface WorkflowResumption {
 export interface StepOutcome {
   status: 'completed' | 'failed' | 'skipped' | 'unknown';
   result?: ToolResult;
+  /** Why it was skipped. */
+  reason?: string;
+  durationMs?: number;
 }
 
 /**
@@ -55,7 +66,12 @@ export interface StepOutcome {
  * @since 20
  */
 export interface WorkflowResult {
-  id?: string;
+  id: string;
   status: 'completed' | 'failed';
   steps: Record<string, StepOutcome>;
+  outputs?: Record<string, Object>;
+  /** Why each missing output could not be filled in. */
+  outputErrors?: Record<string, string>;
+  /** Why the last states of a durable run were not stored. */
+  journalError?: string;
 }

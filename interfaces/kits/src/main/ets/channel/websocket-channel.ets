@@ -34,10 +34,7 @@ class WebSocketChannel implements Channel {
   }
 
   send(frames: string[]): boolean {
-    this.sendInOrder(frames).then(
-      () => this.listener.onDrain(),
-      () => this.listener.onEnd('The daemon cannot be written to.'),
-    );
+    this.sendInOrder(frames);
     return false;
   }
 
@@ -51,7 +48,12 @@ class WebSocketChannel implements Channel {
 
   // The system sends from a pool of threads, so two messages that are under way together could change places.
   private async sendInOrder(frames: string[]): Promise<void> {
-    for (const frame of frames) await this.socket.send(frame);
+    try {
+      for (const frame of frames) await this.socket.send(frame);
+    } catch {
+      return this.listener.onEnd('The daemon cannot be written to.');
+    }
+    this.listener.onDrain();
   }
 }
 

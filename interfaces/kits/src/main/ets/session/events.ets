@@ -1,7 +1,14 @@
 // The listeners that an app adds with `on`.
 import { badParameter, check, guarded } from './failures';
 
-const TYPES = ['toolsChange', 'resourcesChange', 'promptsChange', 'resourceUpdate', 'stateChange'];
+/** By the notification that fires each. */
+export const LIST_EVENTS = new Map<string, string>([
+  ['notifications/tools/list_changed', 'toolsChange'],
+  ['notifications/resources/list_changed', 'resourcesChange'],
+  ['notifications/prompts/list_changed', 'promptsChange'],
+  ['notifications/ohmcp/approvals_changed', 'approvalsChange'],
+]);
+const TYPES = Array.from(LIST_EVENTS.values()).concat(['resourceUpdate', 'stateChange']);
 
 export class Events {
   private readonly listeners: Map<string, Set<Function>> = new Map();

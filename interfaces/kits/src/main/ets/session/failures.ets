@@ -12,8 +12,9 @@ const CODE_OF_RPC_CODE = new Map<number, ErrorCode>([
   [-31001, ErrorCode.NOT_GRANTED],
   [-31002, ErrorCode.RATE_LIMITED],
   [-31003, ErrorCode.PROVIDER_UNAVAILABLE],
-  [-31004, ErrorCode.TIMEOUT],
+  [-31004, ErrorCode.OUTCOME_UNKNOWN],
   [-31005, ErrorCode.NOT_APPROVED],
+  [-31007, ErrorCode.CANCELLED],
 ]);
 
 export class Failure extends Error implements BusinessError<ErrorData> {

@@ -7,19 +7,13 @@ import type { CallOptions, ListOptions, SchemaKey, Tool, ToolHandler, ToolHit, T
 import type { Workflow, WorkflowResult, WorkflowResumption } from '../api/workflows';
 import type { OpenChannel } from '../channel/channel';
 import { Connection, type ConnectionOwner } from './connection';
-import { Events } from './events';
+import { Events, LIST_EVENTS } from './events';
 import { check, checkText, objectText } from './failures';
 import type { Link } from './link';
 import { Provider } from './provider';
 import { Request } from './request';
 import { HeldResults, readToolResult } from './tool-results';
 import { type Message, member, members, type RequestId, response } from './wire';
-
-const LIST_EVENTS = new Map<string, string>([
-  ['notifications/tools/list_changed', 'toolsChange'],
-  ['notifications/resources/list_changed', 'resourcesChange'],
-  ['notifications/prompts/list_changed', 'promptsChange'],
-]);
 
 export class KitSession implements Session, ConnectionOwner {
   private readonly connection: Connection;

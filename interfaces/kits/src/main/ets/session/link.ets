@@ -92,7 +92,7 @@ export class Link implements ChannelListener {
 
   onEnd(reason: string): void {
     if (this.end !== undefined) return;
-    const error = new Failure(ErrorCode.CONNECTION_LOST, this.complaint ?? reason);
+    const error = new Failure(ErrorCode.OUTCOME_UNKNOWN, this.complaint ?? reason);
     this.owner.onLost(this.close(error), error);
   }
 
