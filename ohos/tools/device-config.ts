@@ -7,6 +7,7 @@ import { JsonFile } from './json-file.ts';
 import { Refusal } from './program.ts';
 
 const CONFIG = '/data/service/el1/public/ohmcp/config.json';
+const SAVED = `${CONFIG}.before-test`;
 
 export interface App {
   bundle: string;
@@ -30,6 +31,7 @@ export async function withFolder<T>(body: (folder: string) => Promise<T>): Promi
 
 export function readConfig(device: Device): Promise<Config> {
   return withFolder(async (folder) => {
+    if (await device.has(SAVED)) throw new Refusal(`A test was cut off. On the device, run: mv ${SAVED} ${CONFIG}`);
     await device.receive(CONFIG, join(folder, 'config.json'));
     return new JsonFile(CONFIG, readFileSync(join(folder, 'config.json')));
   });
@@ -43,6 +45,16 @@ export function writeConfig(device: Device, text: string): Promise<void> {
     await device.send(join(folder, 'config.json'), next);
     await device.shell(`chown ohmcp:ohmcp ${next} && chmod 600 ${next} && mv ${next} ${CONFIG}`);
   });
+}
+
+/** The real configuration waits on the device while `body` runs, so it outlasts a pulled cable. */
+export async function withConfig<T>(device: Device, text: string, body: () => Promise<T>): Promise<T> {
+  // Ctrl-C still ends hdc, and so `body`.
+  process.once('SIGINT', () => {});
+  await device.shell(`cp -p ${CONFIG} ${SAVED}`);
+  return writeConfig(device, text)
+    .then(body)
+    .finally(() => device.shell(`mv ${SAVED} ${CONFIG}`));
 }
 
 const agentOf = (config: Config, { bundle, userId }: App): [name: string, agent: Agent] | undefined =>

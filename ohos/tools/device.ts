@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { Command, InvalidArgumentError } from 'commander';
 import { type App, addGrant, type Config, type Grant, readConfig, removeGrant, writeConfig } from './device-config.ts';
 import { Device } from './hdc.ts';
-import { built, projectPath, Refusal, runProgram, typedPath } from './program.ts';
+import { built, DAEMON_FILES, projectPath, Refusal, runProgram, typedPath } from './program.ts';
 import { passesIn, runSuites } from './suites.ts';
 
-const DAEMON = '/system/etc/ohmcp/ohmcpd.cjs';
+const INSTALLED = '/system/etc/ohmcp';
 const STOCK = 'the device has no ohmcp service, so the app reaches a daemon on this machine';
 
 function builtHaps(product: string): string[] {
@@ -20,12 +20,12 @@ async function deploy(device: Device, given: string[], stock: boolean): Promise<
   if (stock && haps.length === 0)
     throw new Refusal('No signed HAP of the product "stock" is built, and none was named.');
   if (!stock) {
-    if ((await device.shell(`[ -f ${DAEMON} ] || echo absent`)) === 'absent') {
+    if (!(await device.has(INSTALLED))) {
       throw new Refusal('This image has no ohmcp service. Build one as docs/openharmony.md says, or pass --stock.');
     }
     await device.makeSystemWritable();
-    await device.send(built('ohmcpd.cjs'), DAEMON);
-    await device.shell(`chmod 644 ${DAEMON} && service_control stop ohmcpd && service_control start ohmcpd`);
+    for (const file of DAEMON_FILES) await device.send(built(file), `${INSTALLED}/${file}`);
+    await device.shell(`chmod 644 ${INSTALLED}/* && service_control stop ohmcpd && service_control start ohmcpd`);
     console.log('Updated and restarted the daemon.');
   }
   for (const hap of haps) {

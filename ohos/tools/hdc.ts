@@ -41,6 +41,10 @@ export class Device {
     return text;
   }
 
+  async has(path: string): Promise<boolean> {
+    return (await this.shell(`[ ! -e ${path} ] || echo present`)) === 'present';
+  }
+
   async send(local: string, remote: string): Promise<void> {
     await this.#run(/^FileTransfer finish/m, 'file', 'send', local, remote);
   }

@@ -8,6 +8,9 @@ export const projectPath = (...parts: string[]): string => join(import.meta.dirn
 /** npm runs a script in the project's folder, but a path that the user types starts at the user's. */
 export const typedPath = (path: string): string => resolve(process.env.INIT_CWD ?? '', path);
 
+/** What an image takes from dist/ into /system/etc/ohmcp. */
+export const DAEMON_FILES = ['ohmcpd.cjs', 'lexicon.bin', 'lexicon.LICENSE.txt', 'THIRD-PARTY-NOTICES.txt'];
+
 /** A failure that the user can put right, shown without a stack. */
 export class Refusal extends Error {}
 

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { Command } from 'commander';
 import manifest from '../bundle.json' with { type: 'json' };
 import { checkNodeBinary } from './node-binary.ts';
-import { built, projectPath, runProgram, typedPath } from './program.ts';
+import { built, DAEMON_FILES, projectPath, runProgram, typedPath } from './program.ts';
 import { editedFiles } from './tree-edits.ts';
 
 const SOURCES = ['interfaces/innerkits', 'napi', 'services/ability', 'ohos/BUILD.gn', 'ohos/etc', 'ohos/sa_profile'];
@@ -18,8 +18,8 @@ function componentFiles(node: string): Record<string, string> {
   return {
     ...Object.fromEntries([...SOURCES, 'LICENSE'].map((path) => [path, projectPath(path)])),
     ...Object.fromEntries(headers.map((name) => [`prebuilt/node-addon-api/${name}`, join(addonApi, name)])),
+    ...Object.fromEntries(DAEMON_FILES.map((name) => [`prebuilt/${name}`, built(name)])),
     'bundle.json': projectPath('ohos/bundle.json'),
-    'prebuilt/ohmcpd.cjs': built('ohmcpd.cjs'),
     'prebuilt/ohmcpd': node,
   };
 }

@@ -5,18 +5,20 @@ import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { addGrant, readConfig, withFolder, writeConfig } from './device-config.ts';
+import { addGrant, readConfig, withConfig, withFolder } from './device-config.ts';
 import type { Device } from './hdc.ts';
 import { built, projectPath, Refusal } from './program.ts';
 
 export const BUNDLE = 'org.ohmcp.trips';
 export const SUITE_GRANT = { allow: ['*'], provide: true };
-const CASE_TIMEOUT_MS = 60_000;
+const CASE_TIMEOUT_MS = 30_000;
 
 const node = (...args: string[]): object => ({ command: process.execPath, args });
 
 export const suiteServers = (): Record<string, object> => ({
   everything: node(projectPath('node_modules/@modelcontextprotocol/server-everything/dist/index.js')),
+  amap: node(built('ohmcp.js'), 'demo', '--server', 'amap'),
+  calendar: node(built('ohmcp.js'), 'demo', '--server', 'calendar'),
 });
 
 /** The number of cases that passed. hypium's own result code is 0 even when a case throws. */
@@ -26,10 +28,8 @@ export function passesIn(output: string): number {
   throw new Refusal(`${output}\nThe suites ${passes === undefined ? 'gave no result' : 'did not pass'}.`);
 }
 
-function withDaemon<T>(body: (port: string, token: string) => Promise<T>): Promise<T> {
+function withDaemon<T>(config: object, body: (port: string) => Promise<T>): Promise<T> {
   return withFolder(async (home) => {
-    const token = randomBytes(24).toString('hex');
-    const config = { mcpServers: suiteServers(), agents: { [BUNDLE]: { token, ...SUITE_GRANT } } };
     writeFileSync(join(home, 'config.json'), JSON.stringify(config));
     const env = { ...process.env, OHMCP_HOME: home, LOG_LEVEL: 'error' };
     const daemon = spawn(process.execPath, [built('ohmcp.js'), 'serve', '--port', '0'], {
@@ -43,7 +43,7 @@ function withDaemon<T>(body: (port: string, token: string) => Promise<T>): Promi
         if (daemon.exitCode !== null) throw new Refusal('The daemon on this machine did not start.');
         await sleep(20);
       }
-      return await body(new URL(JSON.parse(readFileSync(record, 'utf8')).url).port, token);
+      return await body(new URL(JSON.parse(readFileSync(record, 'utf8')).url).port);
     } finally {
       daemon.kill();
       await exited;
@@ -51,27 +51,49 @@ function withDaemon<T>(body: (port: string, token: string) => Promise<T>): Promi
   });
 }
 
-/** While `body` runs, the device's service grants the app everything, and has the daemon at `port` as a server. */
-async function withSuiteConfig<T>(device: Device, port: string, token: string, body: () => Promise<T>): Promise<T> {
+type AaTest = (parameters?: Record<string, string>) => Promise<string>;
+
+const newToken = (): string => randomBytes(24).toString('hex');
+
+function overWebSocket(device: Device, aaTest: AaTest): Promise<string> {
+  const token = newToken();
+  const config = { mcpServers: suiteServers(), agents: { [BUNDLE]: { token, ...SUITE_GRANT } } };
+  return withDaemon(config, (port) =>
+    device.withReversePort(port, () => aaTest({ url: `ws://127.0.0.1:${port}/ws`, token })),
+  );
+}
+
+/**
+ * A device starts no servers, so it reaches each over HTTP, with a token that shows that server alone under its own
+ * tool names. Its configuration is put back afterwards.
+ */
+async function overSystemService(device: Device, aaTest: AaTest): Promise<string> {
+  const servers = Object.entries(suiteServers()).map(([name, entry]) => ({ name, entry, token: newToken() }));
+  const here = {
+    mcpServers: Object.fromEntries(servers.map(({ name, entry }) => [name, { ...entry, prefix: '' }])),
+    agents: Object.fromEntries(servers.map(({ name, token }) => [name, { token, allow: [`${name}.*`] }])),
+  };
   const config = await readConfig(device);
-  const original = config.text;
   addGrant(config, { bundle: BUNDLE }, SUITE_GRANT);
-  const server = { url: `http://127.0.0.1:${port}/mcp`, headers: { Authorization: `Bearer ${token}` }, prefix: '' };
-  config.set(['mcpServers', 'ohmcp-suites'], server);
-  await writeConfig(device, config.text);
-  return body().finally(() => writeConfig(device, original));
+  return withDaemon(here, (port) =>
+    device.withReversePort(port, () => {
+      for (const { name, token } of servers) {
+        config.set(['mcpServers', name], {
+          url: `http://127.0.0.1:${port}/mcp`,
+          headers: { Authorization: `Bearer ${token}` },
+        });
+      }
+      return withConfig(device, config.text, aaTest);
+    }),
+  );
 }
 
 /** What `aa test` printed. `parameters` reach the suites. */
 export function runSuites(device: Device, stock: boolean, parameters: Record<string, string> = {}): Promise<string> {
-  const aaTest = (more: Record<string, string> = {}): Promise<string> => {
+  const aaTest: AaTest = (more) => {
     const all = { unittest: 'OpenHarmonyTestRunner', timeout: CASE_TIMEOUT_MS, ...parameters, ...more };
     const words = Object.entries(all).map(([name, value]) => `-s ${name} ${value}`);
     return device.shell(`aa test -b ${BUNDLE} -m entry_test ${words.join(' ')}`);
   };
-  return withDaemon((port, token) =>
-    device.withReversePort(port, () =>
-      stock ? aaTest({ url: `ws://127.0.0.1:${port}/ws`, token }) : withSuiteConfig(device, port, token, aaTest),
-    ),
-  );
+  return (stock ? overWebSocket : overSystemService)(device, aaTest);
 }
