@@ -1,5 +1,7 @@
 /** Patterns name a server (`amap`, `amap.*`) or things in it (`amap.maps_*`, `amap__maps_*`, `*.read_*`). */
+import { templateAsGlob } from '../catalogue/uris.ts';
 import { glob, type Matcher } from '../support/glob.ts';
+import { folded, withoutQuery } from './uri.ts';
 
 export interface Subject {
   readonly server: { readonly name: string; readonly prefix: string };
@@ -16,6 +18,7 @@ export class Pattern {
   private readonly whole: Matcher;
   /** Both halves may contain separators themselves, so each place to cut is tried. */
   private readonly readings: Reading[] = [];
+  private foldedTwin: Pattern | undefined = undefined;
 
   constructor(readonly text: string) {
     this.whole = glob(text);
@@ -29,21 +32,44 @@ export class Pattern {
    * and no server can name a tool into another's grant.
    */
   names({ server, name, alias }: Subject): boolean {
-    if (this.text === '*' || this.text === server.name || this.text === alias) return true;
+    if (this.text === '*' || this.text === server.name || (this.text === alias && alias !== '')) return true;
     if (this.readings.length === 0) return server.prefix === '' && this.whole(name);
     return this.readings.some((reading) => isServer(reading, server) && reading.name(name));
+  }
+
+  /** A query or fragment counts only if the pattern speaks of one, or `*.md` would grant `/etc/passwd#.md`. */
+  namesUri(server: Subject['server'], uri: string): boolean {
+    const spellings = /[?#]/.test(this.text) ? [uri] : [uri, withoutQuery(uri)];
+    return spellings.every((name) => this.names({ server, name, alias: '' }));
+  }
+
+  namesAllOf(server: Subject['server']): boolean {
+    return ['', '\0'].every((name) => this.names({ server, name, alias: '' }));
   }
 
   /** The reading for restricting: whatever it could be taken to mean. */
   couldMean(subject: Subject): boolean {
     const { server, name, alias } = subject;
     if (this.names(subject) || [alias, name, `${server.name}.${name}`].some(this.whole)) return true;
-    return this.readings.length === 0 && (this.whole(server.name) || this.text === server.prefix);
+    return (
+      this.readings.length === 0 && (this.whole(server.name) || (server.prefix !== '' && this.whole(server.prefix)))
+    );
+  }
+
+  /** Takes the folded readings of a URI. A template, as it is listed, stands for every URI that it makes. */
+  couldMeanUri({ name, prefix }: Subject['server'], readings: readonly string[]): boolean {
+    const twin = this.foldedTwin ?? new Pattern(folded(templateAsGlob(this.text)));
+    const server = { name: folded(name), prefix: folded(prefix) };
+    this.foldedTwin = twin;
+    return readings.some((uri) => twin.couldMean({ server, name: uri, alias: uri }));
   }
 
   /** Whether it could name anything of the server's. */
   concerns(server: Subject['server']): boolean {
-    if (this.text === '*' || this.text === server.name || server.prefix === '') return true;
+    if (this.text === '*' || this.text === server.name) return true;
+    // A listed name has no dot, and begins with the prefix made safe.
+    const stem = server.prefix && `${server.prefix.replace(/[^\w-]/g, '_')}__`;
+    if (!this.text.includes('.') && this.text.startsWith(stem)) return true;
     return this.readings.some((reading) => isServer(reading, server));
   }
 }

@@ -2,6 +2,7 @@ import type { Entry } from '../catalogue/entry.ts';
 import type { AgentSettings } from '../settings.ts';
 import { Pattern, type Subject } from './pattern.ts';
 import { Rule } from './rule.ts';
+import { isAmbiguous, readingsOf } from './uri.ts';
 
 /** The owner administers. `local` may use everything and administer nothing. */
 export type Role = 'owner' | 'local' | 'agent';
@@ -44,28 +45,26 @@ export class Policy {
     return [...this.allow, ...this.deny, ...this.ask, ...this.rules.map((rule) => rule.pattern)];
   }
 
-  /** Whether anything of the server's could be granted. */
-  reaches(server: Subject['server']): boolean {
-    const everything = { server, name: '', alias: '' };
-    const shutOut = this.deny.some(
-      (pattern) => pattern.names(everything) && pattern.names({ ...everything, name: '\0' }),
-    );
-    return !shutOut && [...this.allow, ...this.ask].some((pattern) => pattern.concerns(server));
+  /** Whether anything of the server's could be granted. The name of one of the `others` says nothing about it. */
+  reaches(server: Subject['server'], others: readonly Subject['server'][] = []): boolean {
+    const isForOther = ({ text }: Pattern): boolean => text !== server.name && others.some(({ name }) => name === text);
+    const shutOut = this.deny.some((pattern) => pattern.namesAllOf(server));
+    return !shutOut && [...this.allow, ...this.ask].some((pattern) => pattern.concerns(server) && !isForOther(pattern));
   }
 
+  /** A resource has no arguments, so a rule that covers one and asks for any refuses it. */
   grant(entry: Entry): Grant | undefined {
-    const { verdict } = this.judge(entry);
+    const tests = testsFor(entry);
+    const { verdict } = this.judge(entry, tests);
     if (verdict === 'deny') return undefined;
-    const takesArguments = entry.kind === 'tools' || entry.kind === 'prompts';
-    const rules = takesArguments ? this.rules.filter((rule) => rule.pattern.couldMean(entry)) : [];
-    return { entry, needsApproval: verdict === 'ask', rules };
+    return {
+      entry,
+      needsApproval: verdict === 'ask',
+      rules: this.rules.filter((rule) => tests.restricts(rule.pattern)),
+    };
   }
 
-  judge(entry: Entry): Judgement {
-    const readings = entry.kind === 'resources' ? spellingsOf(entry) : [entry];
-    const restricts = (pattern: Pattern): boolean => readings.some((subject) => pattern.couldMean(subject));
-    const grants = (pattern: Pattern): boolean => readings.every((subject) => pattern.names(subject));
-
+  judge(entry: Entry, { grants, restricts } = testsFor(entry)): Judgement {
     const denied = this.deny.find(restricts);
     if (denied) return { verdict: 'deny', reason: `deny has "${denied.text}"` };
     const allowed = this.allow.find(grants);
@@ -81,23 +80,19 @@ export class Policy {
   }
 }
 
-/** A caller spells a URI as it likes, so it is also judged as a server may read it: decoded, with `..` resolved. */
-function spellingsOf({ server, name }: Subject): Subject[] {
-  const decoded = name.replace(/(?:%[0-9a-f]{2})+/gi, (run) => {
-    try {
-      return decodeURIComponent(run);
-    } catch {
-      return run;
-    }
-  });
-  const [, origin = '', path = ''] =
-    /^([^/?#]*(?:\/\/[^/?#]*)?)([^?#]*)/.exec(decoded.replace(/[\t\r\n]/g, '').trim()) ?? [];
-  const segments: string[] = [];
-  for (const segment of path.split(/[/\\]/)) {
-    if (segment === '..') segments.pop();
-    else if (segment !== '.' && segment !== '') segments.push(segment);
+/** A pattern grants only what it names for certain, and restricts whatever it could mean. */
+function testsFor(entry: Entry): Record<'grants' | 'restricts', (pattern: Pattern) => boolean> {
+  const { kind, server, name } = entry;
+  if (kind === 'tools' || kind === 'prompts') {
+    return { grants: (pattern) => pattern.names(entry), restricts: (pattern) => pattern.couldMean(entry) };
   }
-  const resolved = [origin.replace(/^[^:]*:/, (scheme) => scheme.toLowerCase()), ...segments].join('/');
-  const sameAs = name.startsWith(resolved) && !/\.\./.test(decoded) ? [] : [resolved];
-  return [name, ...sameAs].map((uri) => ({ server, name: uri, alias: '' }));
+  if (isAmbiguous(name)) return { grants: (pattern) => pattern.namesAllOf(server), restricts: () => true };
+  let readings: string[] | undefined;
+  return {
+    grants: (pattern) => pattern.namesUri(server, name),
+    restricts(pattern) {
+      readings ??= readingsOf(name);
+      return pattern.couldMean({ server, name, alias: name }) || pattern.couldMeanUri(server, readings);
+    },
+  };
 }

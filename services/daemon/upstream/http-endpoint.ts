@@ -1,18 +1,18 @@
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, RequestOptions } from 'node:http';
 import { urlToHttpOptions } from 'node:url';
+import { PRODUCT } from '../../core/product.ts';
 import { TransportError } from '../../core/providers/provider.ts';
 import { ignore } from '../../core/support/waiting.ts';
 import { codeOf } from '../io/files.ts';
 import { type Route, routeTo } from './http-route.ts';
 
 const MAX_REDIRECTS = 3;
-const MAX_RENEWALS = 2;
 /** Failures before any byte of a request can have left. */
 const UNSENT = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|ERR_INVALID_|.*CERT|UNABLE_TO_|ERR_TLS_)/;
 
 /** Credentials that change from request to request, such as an OAuth token or a signature. */
 export interface Credentials {
-  headers(body: string): OutgoingHttpHeaders | Promise<OutgoingHttpHeaders>;
+  headers(body: string): OutgoingHttpHeaders | undefined | Promise<OutgoingHttpHeaders | undefined>;
   /** After a 401 or 403 to a request with the `sent` headers: whether to send it again. May throw to say why not. */
   renew?(response: IncomingMessage, sent: OutgoingHttpHeaders): Promise<boolean>;
 }
@@ -46,7 +46,9 @@ export class HttpEndpoint {
   ) {
     const { protocol, hostname, port, auth } = urlToHttpOptions(url);
     this.target = { protocol, hostname, port, auth, path: url.pathname + url.search };
-    this.headers = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+    const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
+    // Common firewalls refuse a request that names no program.
+    this.headers = { 'user-agent': `ohmcp/${PRODUCT.version}`, ...Object.fromEntries(given) };
   }
 
   /** Resolves with the response's head, whatever its status. Rejects with a `TransportError`. */
@@ -54,8 +56,8 @@ export class HttpEndpoint {
     this.route ??= await routeTo(this.url).catch(unsent);
     let path = call.path ?? this.target.path;
     for (let redirects = 0, renewals = 0; ; ) {
-      const own = this.credentials && (await Promise.resolve(this.credentials.headers(call.body ?? '')).catch(unsent));
-      const headers = { ...this.headers, ...call.headers, ...own };
+      const own = this.credentials?.headers(call.body ?? '');
+      const headers = { ...this.headers, ...call.headers, ...(own instanceof Promise ? await own.catch(unsent) : own) };
       const response = await this.once(call, {
         ...this.target,
         agent: this.route.agent,
@@ -68,7 +70,7 @@ export class HttpEndpoint {
       if (moved && redirects++ < MAX_REDIRECTS) {
         path = moved;
         response.resume();
-      } else if ((statusCode === 401 || statusCode === 403) && this.credentials?.renew && renewals++ < MAX_RENEWALS) {
+      } else if ((statusCode === 401 || statusCode === 403) && this.credentials?.renew && renewals++ === 0) {
         response.resume();
         if (!(await this.credentials.renew(response, headers).catch(unsent))) return response;
       } else {

@@ -14,6 +14,7 @@ import { abandon, type HttpCall, type HttpEndpoint, statusFailure } from './http
 const RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
 const FAREWELL_MS = 1000;
+const LINGER_MS = 1000;
 
 /** A server over Streamable HTTP, in either era. */
 export class StreamableChannel implements Channel {
@@ -98,12 +99,16 @@ export class StreamableChannel implements Channel {
   private async followStream(id: Id, call: HttpCall, first: IncomingMessage, revision?: string): Promise<void> {
     const position: StreamPosition = {};
     let answered = false;
+    let lingering: NodeJS.Timeout | undefined;
     for (let response: IncomingMessage | undefined = first; response && isEventStream(response); ) {
       await readEvents(response, position, ({ data }) => {
         const frame = readServerFrame(data);
         answered ||= answers(frame, id);
         this.listener.received(frame, id);
+        // A server need not end the stream after its answer. Most do, and that keeps the connection for reuse.
+        if (answered && !response?.complete) lingering ??= setTimeout(abandon, LINGER_MS, call).unref();
       });
+      clearTimeout(lingering);
       if (answered) return;
       if (!position.lastEventId || revision === MODERN || call.isAbandoned) break;
       await sleep(position.retryMs ?? RETRY_MS);
