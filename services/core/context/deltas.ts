@@ -24,11 +24,12 @@ export function addDeltas({ methods, host }: Broker, savings: Savings): void {
     // The edge translates only the envelope, so what is inside is translated here.
     const result = revision === MODERN ? given : toLegacy(given, revision);
     const { text } = result;
-    const digest = host.sha256(text).slice(0, 32);
+    const digest = host.sha256(text).slice(0, 20);
     const base = typeof held === 'string' && held !== digest ? bases.get(agent, held) : undefined;
-    bases.put(agent, digest, text, text.length);
+    // What is too large to keep is also too large to compare without stalling other calls.
+    const isKept = bases.put(agent, digest, text, text.length);
 
-    const patch = base === undefined ? undefined : Json.of(makePatch(base, text));
+    const patch = base === undefined || !isKept ? undefined : Json.of(makePatch(base, text));
     const bytes = savings.bytesOf(text);
     let delta: object = { length: text.length, whole: result };
     if (held === digest) delta = { unchanged: true };

@@ -3,7 +3,8 @@ import type { Broker } from '../broker.ts';
 import type { Caller } from '../caller.ts';
 import { Refusal } from '../protocol/errors.ts';
 import { isInputRequired } from '../protocol/input.ts';
-import { Json } from '../protocol/json.ts';
+import { Json, type JsonObject } from '../protocol/json.ts';
+import { metaOf } from '../protocol/revisions.ts';
 import type { ToolDefinition } from '../protocol/types.ts';
 import { blocksOf, bodyOf, isMedia, matchesIn, pageOf, pick } from './excerpts.ts';
 import type { Savings } from './savings.ts';
@@ -14,6 +15,7 @@ const BYTES_PER_AGENT = 128 * 1024 * 1024;
 const UNUSED_MINUTES = 30;
 /** What a reply's envelope and its note may take of the agent's budget. */
 const NOTE_CHARS = 440;
+const MAX_MARKS_CHARS = 200;
 const LEAST_PAGE_CHARS = 100;
 
 const READ_RESULT: ToolDefinition = {
@@ -53,7 +55,8 @@ export function addHandles({ methods, directory, host }: Broker, savings: Saving
     const body = bodyOf(result);
     const id = host.randomId();
     const handle = kept.put(agent, id, { text: result.text, body }, result.text.length + body.length) ? id : undefined;
-    const page = pageOf(body, 0, roomIn(most));
+    const marks = ownMarks(result);
+    const page = pageOf(body, 0, roomIn(most - JSON.stringify(marks).length));
     const rest = handle
       ? `Call read_result with handle "${handle}" and offset ${page.length} for more, or with a query or a JSON pointer.`
       : 'The rest is too large to keep: ask the tool for less.';
@@ -61,7 +64,7 @@ export function addHandles({ methods, directory, host }: Broker, savings: Saving
     const preview = Json.object({
       content: Json.array([...texts.map((text) => Json.of({ type: 'text', text }) as Json), ...media]),
       isError: result.value.isError === true || undefined,
-      _meta: { 'ohmcp/preview': { handle, total: body.length, next: page.length } },
+      _meta: { ...marks, 'ohmcp/preview': { handle, total: body.length, next: page.length } },
     });
     savings.record('handles', savings.bytesOf(result.text), preview.text);
     return preview;
@@ -106,6 +109,12 @@ export function addHandles({ methods, directory, host }: Broker, savings: Saving
     if (most === undefined || params.value.name === READ_RESULT.name) return next(params, exchange);
     return Promise.resolve(next(params, exchange)).then((result) => shorten(result, most, exchange));
   });
+}
+
+/** Such as that it came from the cache. A server's own metadata can be of any size, and stays with the whole result. */
+function ownMarks(result: Json): JsonObject {
+  const marks = Object.entries(metaOf(result) ?? {}).filter(([key]) => key.startsWith('ohmcp/'));
+  return JSON.stringify(marks).length <= MAX_MARKS_CHARS ? Object.fromEntries(marks) : {};
 }
 
 function roomIn(maxResultChars: number): number {

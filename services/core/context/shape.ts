@@ -12,6 +12,7 @@ export interface Shape {
   required?: string[];
 }
 
+const TYPES = new Set<unknown>(['string', 'number', 'integer', 'boolean', 'object', 'array', 'null']);
 const MAX_CHOICES_CHARS = 120;
 /** These two end recursive references, and references that multiply at each level. */
 const MAX_DEPTH = 6;
@@ -29,10 +30,12 @@ export function shapeOf(root: JsonObject): Shape {
       const shapes = alternatives.map((one) => shape(one, needed, depth + 1)).filter(({ type }) => type !== 'null');
       return union(shapes);
     }
-    const result: Shape = { type: schema.type as Shape['type'], enum: choicesOf(schema) };
+    const result: Shape = { type: typeOf(schema), enum: choicesOf(schema) };
     // Some models' APIs refuse an array without `items`.
     if ([schema.type].flat().includes('array')) result.items = shape(schema.items, needed, depth + 1);
-    const required = Array.isArray(schema.required) ? schema.required.filter((key) => typeof key === 'string') : [];
+    const required = Array.isArray(schema.required)
+      ? [...new Set(schema.required)].filter((key) => typeof key === 'string')
+      : [];
     if (needed && isObject(schema.properties)) {
       result.properties = Object.fromEntries(
         Object.entries(schema.properties).map(([key, one]) => [key, shape(one, required.includes(key), depth + 1)]),
@@ -42,7 +45,12 @@ export function shapeOf(root: JsonObject): Shape {
     return result;
   }
 
-  return { ...shape(root, true, 0), type: 'object' };
+  // Many clients refuse alternatives at the root, so their parameters are all offered, as optional ones.
+  const forms = [root.anyOf ?? root.oneOf]
+    .flat()
+    .filter(isObject)
+    .map((form) => ({ properties: merged(form, root).properties }));
+  return { ...shape(forms.length > 0 ? { allOf: [merged(root, root), ...forms] } : root, true, 0), type: 'object' };
 }
 
 /** A schema together with what its local `$ref` and its `allOf` add. */
@@ -60,19 +68,29 @@ function merged(schema: JsonObject, root: JsonObject): JsonObject {
   });
 }
 
+function typeOf({ type }: JsonObject): Shape['type'] {
+  const known = [...new Set([type].flat())].filter((name): name is string => TYPES.has(name));
+  return Array.isArray(type) && known.length > 0 ? known : known[0];
+}
+
 function union(shapes: Shape[]): Shape {
   const [first = {}] = shapes;
   if (shapes.every((one) => one.enum && one.type === first.type)) {
     return { type: first.type, enum: choicesOf({ enum: shapes.flatMap((one) => one.enum) }) };
   }
-  const distinct = [...new Map(shapes.map((one) => [JSON.stringify(one), one])).values()];
-  return distinct.length === 1 ? first : { anyOf: distinct };
+  const anyOf = distinct(shapes);
+  return anyOf.length <= 1 ? first : { anyOf };
+}
+
+function distinct<T>(values: T[]): T[] {
+  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }
 
 /** A number past 2^53 has lost digits by now, so such a list is left to the whole schema. */
 function choicesOf(schema: JsonObject): unknown[] | undefined {
-  const choices = schema.const === undefined ? schema.enum : [schema.const];
-  if (!Array.isArray(choices) || choices.length === 0) return undefined;
+  const given = schema.const === undefined ? schema.enum : [schema.const];
+  if (!Array.isArray(given) || given.length === 0) return undefined;
+  const choices = distinct(given);
   const isExact = choices.every((choice) => typeof choice !== 'number' || Math.abs(choice) <= Number.MAX_SAFE_INTEGER);
   return isExact && JSON.stringify(choices).length <= MAX_CHOICES_CHARS ? choices : undefined;
 }

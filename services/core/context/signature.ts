@@ -37,6 +37,10 @@ function typeOf(shape: Shape): string {
   if (shape.enum) return shape.enum.map((choice) => JSON.stringify(choice)).join('|');
   if (shape.anyOf) return shape.anyOf.map(typeOf).join('|');
   if (shape.properties) return `{${members(shape)}}`;
-  if (!shape.items) return [shape.type ?? 'any'].flat().join('|');
-  return shape.items.enum || shape.items.anyOf ? `(${typeOf(shape.items)})[]` : `${typeOf(shape.items)}[]`;
+  const item = shape.items ? typeOf(shape.items) : 'any';
+  const array = /^[^{]*\|/.test(item) ? `(${item})[]` : `${item}[]`;
+  return [shape.type ?? 'any']
+    .flat()
+    .map((type) => (type === 'array' ? array : type))
+    .join('|');
 }

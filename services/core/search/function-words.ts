@@ -23,3 +23,7 @@ const CHINESE = `
   什么 怎么 怎样 怎么样 如何 哪个 哪些 哪里 哪儿 为什么 多少`;
 
 export const FUNCTION_WORDS: ReadonlySet<string> = new Set(`${ENGLISH} ${CHINESE}`.trim().split(/\s+/));
+
+/** Light verbs and particles, which mostly take their meaning from the words around them. */
+export const LIGHT_ENGLISH =
+  'make put give take go come get show tell use look see know like try help on off up down out over';

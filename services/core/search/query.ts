@@ -1,5 +1,6 @@
 /** Reads a request as a few concepts, each with the catalogue's words that may express it. */
-import { isChinese } from './text.ts';
+import { LIGHT_ENGLISH } from './function-words.ts';
+import { isChinese, termsOf } from './text.ts';
 import type { ToolIndex } from './tool-index.ts';
 import type { Match } from './vocabulary.ts';
 import { wordsOf } from './words.ts';
@@ -13,10 +14,16 @@ export interface Concept {
 }
 
 const MAX_CONCEPTS = 64;
+const LIGHT_WORDS = new Set(termsOf(LIGHT_ENGLISH));
 
-/** An address or a path is an argument: its kind says which tool is wanted, and its words mostly mislead. */
-const ADDRESS = /https?:\/\/([\w.-]+)[!-~]*/g;
-const FILE_PATH = /(?<![\w/\\])(?:~|\.{1,2}|[A-Z]:)?[/\\][\w./\\-]{1,255}\.(\w+)/g;
+/** An argument's kind says which tool is wanted, while the words inside it mostly mislead. */
+const ARGUMENTS: [shape: RegExp, kind: string][] = [
+  [/https?:\/\/([\w.-]+)[!-~]*/g, ' url $1 '],
+  [/(?<![\w/\\])(?:~|\.{1,2}|[A-Z]:)?[/\\][\w./\\-]{1,255}\.(\w+)/g, ' file path $1 '],
+  [/\b[\w-]{1,80}\.(?!(?:com|org|net|gov|io|cn|js)\b)([a-z]{2,4})\b/g, ' file $1 '],
+  [/\d ?(?:[*×÷^+]|times|plus|minus|divided by|乘以?|除以|加上?|减去?) ?\d/g, ' calculate '],
+  [/[%％]/g, ' percent '],
+];
 
 const QUESTION =
   /^\s*(what|which|who|when|where|how (much|many)|is|are|was|were|do|does|did|has|have)\b|[吗呢哪几啥谁]|什么|多少|是否|如何|怎么样|(.)[不没]\3/i;
@@ -24,7 +31,7 @@ const QUESTION =
 const READING = 'get check list state status 查询 获取';
 
 export function conceptsOf(query: string, { lexicon, vocabulary, terms }: ToolIndex): Concept[] {
-  const text = query.replace(ADDRESS, ' url $1 ').replace(FILE_PATH, ' file path $1 ').replace(/[%％]/g, ' percent ');
+  const text = ARGUMENTS.reduce((text, [shape, kind]) => text.replace(shape, kind), query);
   const words = [...new Set(wordsOf(text, lexicon))].slice(0, MAX_CONCEPTS - 1);
   const concepts = words.map((word) => ({
     // The catalogue is too small to show which words are everyday ones.
@@ -42,7 +49,8 @@ export function conceptsOf(query: string, { lexicon, vocabulary, terms }: ToolIn
 }
 
 function reliability(word: string): number {
-  if (isChinese(word)) return word.length === 1 ? 0.6 : 1;
+  if (isChinese(word)) return word.length === 1 ? 0.7 : 1;
+  if (LIGHT_WORDS.has(word)) return 0.4;
   // Numbers are arguments, and a phrase's words also count by themselves.
   return /^\d/.test(word) ? 0.2 : word.includes(' ') ? 0.5 : 1;
 }

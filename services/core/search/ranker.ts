@@ -11,7 +11,7 @@ import type { ToolDocument } from './tool-text.ts';
 const CANDIDATES = 50;
 const VARIED_HITS = 10;
 /** What a concept's further matches add, what a tool gets of its server's score, and what it loses to its twin. */
-const SHARE = { furtherMatches: 0.25, server: 0.1, repetition: 0.05 };
+const SHARE = { furtherMatches: 0.25, server: 0.2, repetition: 0.1 };
 
 interface Candidate {
   tool: number;
@@ -58,10 +58,8 @@ export class Ranker {
     serverScores: Float32Array,
   ): void {
     const { sums, scores } = this;
-    const {
-      text: { starts, holders: tools, weights },
-      serverOf,
-    } = this.index;
+    const { serverOf } = this.index;
+    const { starts, holders: tools, weights } = this.index.text;
     const found: number[] = [];
     let holders = 0;
     for (const { term, similarity } of matches) {
@@ -91,10 +89,10 @@ export class Ranker {
       const server = serverOf[tool] as number;
       squares[server] = (squares[server] as number) + value * value;
     }
-    if (topical)
-      squares.forEach((square, server) => {
-        if (square > 0) serverScores[server] = (serverScores[server] as number) + Math.sqrt(square);
-      });
+    if (!topical) return;
+    squares.forEach((square, server) => {
+      serverScores[server] = (serverScores[server] as number) + Math.sqrt(square);
+    });
   }
 
   private coverNames(concepts: Concept[]): void {
@@ -145,8 +143,8 @@ function varied(candidates: Candidate[], rows: Float32Array[], limit: number): n
   for (let pick = left.shift(); pick && picks.push(pick.tool) < limit; pick = left.shift()) {
     if (picks.length >= VARIED_HITS || pick.square === 0) continue;
     for (const other of left) {
-      if (other.square > 0)
-        other.score *= 1 - SHARE.repetition * (overlap(pick.tool, other.tool) ** 2 / (pick.square * other.square)) ** 4;
+      const cosine = other.square && overlap(pick.tool, other.tool) / Math.sqrt(pick.square * other.square);
+      other.score *= 1 - SHARE.repetition * cosine ** 8;
     }
     left.sort((a, b) => b.score - a.score);
   }

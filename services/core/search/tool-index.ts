@@ -8,16 +8,16 @@ import { wordsOf } from './words.ts';
 
 const FIELD_WEIGHTS: Record<keyof ToolText, number> = {
   name: 2,
-  server: 3,
-  summary: 3,
+  server: 5,
+  summary: 4,
   details: 0.2,
-  parameters: 1,
+  parameters: 2,
   parameterNotes: 0.8,
 };
 const FIELDS = Object.keys(FIELD_WEIGHTS) as (keyof ToolText)[];
 /** BM25's k1 and b. */
-const SATURATION = 1;
-const LENGTH_PENALTY = 0.4;
+const SATURATION = 1.5;
+const LENGTH_PENALTY = 0.8;
 
 export interface ToolIndex {
   readonly lexicon: Lexicon;

@@ -11,8 +11,9 @@ export interface ToolDocument {
 
 export type ToolText = Record<'name' | 'server' | 'summary' | 'details' | 'parameters' | 'parameterNotes', string>;
 
-/** Past this, a field holds usage notes and examples, which cost time and blur what the tool is for. */
-const MAX_FIELD_CHARS = 2000;
+/** Past these, a field holds usage notes and examples, which cost time and blur what the tool is for. */
+const MAX_DESCRIPTION_CHARS = 600;
+const MAX_FIELD_CHARS = 1000;
 const MAX_SCHEMA_DEPTH = 3;
 /** A function word, which keeps the words on either side from being read as a phrase. */
 const GAP = ' a ';
@@ -20,7 +21,7 @@ const GAP = ' a ';
 export function textOf({ server, definition }: ToolDocument): ToolText {
   const description = String(definition.description ?? '')
     .trim()
-    .slice(0, MAX_FIELD_CHARS);
+    .slice(0, MAX_DESCRIPTION_CHARS);
   const summary = firstSentence(description);
   const names: unknown[] = [];
   const notes: unknown[] = [];

@@ -23,7 +23,7 @@ const TRUST = {
   /** Their meanings only share a stem. */
   shared: 0.25,
   /** The term is related to the word's translation. */
-  translated: 0.6,
+  translated: 0.7,
   /** One Chinese character has many senses. */
   character: 0.6,
   misspelt: 0.7,
@@ -32,7 +32,7 @@ const TRUST = {
   besideItselfAbroad: 0.8,
 };
 const LEAST_SIMILARITY = 0.1;
-const MAX_RELATIVES = 32;
+const MAX_RELATIVES = 48;
 const LINKS_PER_WORD = 20;
 const TRANSLATIONS_FOLLOWED = 3;
 
