@@ -91,7 +91,7 @@ export class Broker {
     this.agents.revoked.on((agent) => {
       for (const session of agent.sessions) session.close(new RpcError(CODES.unauthenticated, 'The agent was revoked'));
       this.servers.release(agent.key);
-      this.cache.remove(() => true);
+      this.cache.remove((_, key) => key.includes(agent.key));
     });
     this.directory.changed.on(() => {
       for (const session of this.sessions) for (const listener of session.listeners) listener.checkLists();

@@ -15,11 +15,19 @@ const requireBuiltins: Plugin = {
   name: 'require-builtins',
   setup(bundler) {
     bundler.onResolve({ filter: /^[a-z][\w:/]*$/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: 'builtin' } : undefined,
+      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: kind } : undefined,
     );
-    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+    bundler.onLoad({ filter: /./, namespace: 'import-statement' }, ({ path }) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
     }));
+    // A chunk of its own must name its exports.
+    bundler.onLoad({ filter: /./, namespace: 'dynamic-import' }, ({ path }) => {
+      const members = Object.entries(Object.getOwnPropertyDescriptors(process.getBuiltinModule(path)));
+      const eager = members.filter(([, { get, enumerable }]) => enumerable && !get).map(([name]) => name);
+      return {
+        contents: `const all = require(${JSON.stringify(path)}); export default all; export const { ${eager} } = all;`,
+      };
+    });
   },
 };
 

@@ -58,8 +58,8 @@ export class ResultCache {
   }
 
   /** Returns how many it removed. */
-  remove(matches: (stored: Stored) => boolean): number {
-    const keys = [...(this.entries ?? [])].filter(([, stored]) => matches(stored)).map(([key]) => key);
+  remove(matches: (stored: Stored, key: string) => boolean): number {
+    const keys = [...(this.entries ?? [])].filter(([key, stored]) => matches(stored, key)).map(([key]) => key);
     for (const key of keys) this.entries?.delete(key);
     return keys.length;
   }

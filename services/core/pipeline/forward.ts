@@ -5,6 +5,7 @@ import type { Json } from '../protocol/json.ts';
 import type { Instance } from '../providers/instance.ts';
 import { TransportError } from '../providers/provider.ts';
 import { rootsOf } from '../session/roots.ts';
+import { ignore, settlesWithin } from '../support/waiting.ts';
 import { type Call, type Handler, OutdatedGrant } from './call.ts';
 
 const LONGEST_STRAGGLE_MS = LIMITS.silenceMs;
@@ -28,10 +29,11 @@ export function forward(host: Host): Handler {
       return await (subscriber ? instance.subscriptions.add(name, subscriber) : instance.provider.request(call));
     } catch (error) {
       if (error instanceof TransportError) failure = error;
-      if (writing && mayStillRun(error, instance)) {
+      if (writing && mayStillRun(error)) {
         // Until it must have finished, nothing read from the server can be trusted to stay true.
         writing = false;
-        host.after(LONGEST_STRAGGLE_MS, () => server.writes.end());
+        const over = server.definition.isChild ? instance.stopped : new Promise(ignore);
+        void settlesWithin(host, LONGEST_STRAGGLE_MS, over).then(() => server.writes.end());
       }
       if (!failure) throw error;
     } finally {
@@ -54,10 +56,9 @@ async function started(instance: Instance, { caller, grant: { entry }, tool }: C
   }
 }
 
-function mayStillRun(error: unknown, instance: Instance): boolean {
+function mayStillRun(error: unknown): boolean {
   if (error instanceof Refusal) return error.reason === 'cancelled';
-  const failure = error instanceof TransportError ? error.failure : undefined;
-  return failure === 'timeout' || (failure === 'lost' && instance.state !== 'ended');
+  return error instanceof TransportError && (error.failure === 'timeout' || error.failure === 'lost');
 }
 
 function explain({ failure, message }: TransportError, call: Call, { output }: Instance): Refusal {

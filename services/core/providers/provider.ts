@@ -61,6 +61,8 @@ export interface ServerDefinition {
   readonly problem?: string;
   /** It lives in this process or in a connected app: there is nothing to store, and nothing to gain by stopping it. */
   readonly resident?: boolean;
+  /** It is a child process: once that has stopped, nothing that it was doing can go on. */
+  readonly isChild?: boolean;
   /** Its answers may depend on who calls, so agents never share a cached result. */
   readonly seesCaller?: boolean;
   /** Present if only the callers of one device user (or those of none) may see it. */

@@ -29,7 +29,6 @@ export class Server implements KnowledgeListener {
   readonly pool: Pool;
   /** Of all its instances, so for the owner's eyes only. */
   readonly output = new Tail();
-  readonly writes = new Writes();
   /** Replaced whenever the same listing would be served differently. */
   settings: ServerSettings;
   pins: Pins | undefined = undefined;
@@ -44,6 +43,7 @@ export class Server implements KnowledgeListener {
     private readonly host: Host,
     readonly definition: ServerDefinition,
     private readonly listener: ServerListener,
+    readonly writes: Writes = new Writes(),
   ) {
     this.name = definition.name;
     this.settings = definition.settings;

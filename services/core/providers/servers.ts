@@ -1,9 +1,11 @@
 import type { Host, Storage } from '../host.ts';
 import { invalidParams } from '../protocol/errors.ts';
 import type { Session } from '../session/session.ts';
+import { getOrCreate } from '../support/collections.ts';
 import { StoredDocument } from '../support/document.ts';
 import type { ServerDefinition } from './provider.ts';
 import { Server, type ServerListener } from './server.ts';
+import { Writes } from './writes.ts';
 
 /** The owner's switch holds until the configuration itself changes sides. */
 type Switch = [name: string, enabled: boolean];
@@ -21,6 +23,8 @@ export class Servers {
   private readonly offered = new Set<Server>();
   /** Replaced or removed, with calls still to finish. */
   private readonly draining = new Set<Server>();
+  /** By name, because a write may still be running on the server that another has replaced. */
+  private readonly writes = new Map<string, Writes>();
   private readonly document: StoredDocument<Switch[]>;
   private switches: Map<string, boolean>;
 
@@ -44,7 +48,8 @@ export class Servers {
       const existing = before.get(name);
       const kept = existing?.definition.fingerprint === fingerprint ? existing : undefined;
       if (kept && JSON.stringify(kept.settings) !== JSON.stringify(settings)) kept.configure(settings);
-      this.configured.set(name, kept ?? new Server(this.host, definition, this.listener));
+      const writes = getOrCreate(this.writes, name, () => new Writes());
+      this.configured.set(name, kept ?? new Server(this.host, definition, this.listener, writes));
     }
     for (const [name, server] of before) {
       if (this.configured.get(name) !== server) this.drain(server);

@@ -60,7 +60,15 @@ export function defineServer(name: string, entry: ServerEntry, surroundings: Sur
     const launch = resolveLaunch(written, surroundings);
     const fingerprint = hash('sha256', canonical(Json.raw(JSON.stringify(launch))));
     const createProvider = providerFactory(name, launch, surroundings);
-    return { name, settings, scope, fingerprint, createProvider, seesCaller: launch.directory !== undefined };
+    return {
+      name,
+      settings,
+      scope,
+      fingerprint,
+      createProvider,
+      isChild: !!launch.command,
+      seesCaller: !!launch.directory,
+    };
   } catch (error) {
     return brokenServer(name, surroundings.secrets.redact(messageOf(error)), settings);
   }
