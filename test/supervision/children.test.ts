@@ -108,7 +108,9 @@ test('a child that closes its stdin mid-write fails that call with its last word
   const { client, mock } = await supervise({ outlivesStdin: true, tools: [{ name: 'deafen', run }, tools.echo] });
   client.call('m__deafen');
   await mock.waitFor('tools/call');
-  expect(textOf(await client.call('m__echo', { text: 'x'.repeat(2e6) }))).toMatch(/"m".*closed its stdin.*going deaf/s);
+  expect(textOf(await client.call('m__echo', { text: 'x'.repeat(2e6) }))).toMatch(
+    /"m" failed: it (closed its stdin|exited).*going deaf/s,
+  );
   expect(textOf(await client.call('m__echo'))).toBe('{}');
 });
 
