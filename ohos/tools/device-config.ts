@@ -1,5 +1,5 @@
 // The configuration on a device. The daemon watches it, so an edit takes effect in open sessions.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Device } from './hdc.ts';
@@ -33,7 +33,7 @@ export function readConfig(device: Device): Promise<Config> {
   return withFolder(async (folder) => {
     if (await device.has(SAVED)) throw new Refusal(`A test was cut off. On the device, run: mv ${SAVED} ${CONFIG}`);
     await device.receive(CONFIG, join(folder, 'config.json'));
-    return new JsonFile(CONFIG, readFileSync(join(folder, 'config.json')));
+    return new JsonFile(join(folder, 'config.json'), CONFIG);
   });
 }
 
@@ -65,13 +65,14 @@ const agentOf = (config: Config, { bundle, userId }: App): [name: string, agent:
 /** Adds to what the app has, and gives its agent. */
 export function addGrant(config: Config, app: App, grant: Grant): Agent {
   const [name, agent] = agentOf(config, app) ?? [unusedName(config, app), undefined];
-  if (!agent) config.set(['agents', name], app);
+  const changes: Grant = {};
   for (const list of ['allow', 'deny'] as const) {
-    if (grant[list]?.length)
-      config.set(['agents', name, list], [...new Set([...(agent?.[list] ?? []), ...grant[list]])]);
+    if (grant[list]?.length) changes[list] = [...new Set([...(agent?.[list] ?? []), ...grant[list]])];
   }
-  for (const role of ['provide', 'approve'] as const) if (grant[role]) config.set(['agents', name, role], true);
-  return config.value.agents?.[name] ?? {};
+  for (const role of ['provide', 'approve'] as const) if (grant[role]) changes[role] = true;
+  if (!agent) config.set(['agents', name], app);
+  for (const [key, value] of Object.entries(changes)) config.set(['agents', name, key], value);
+  return { ...(agent ?? app), ...changes };
 }
 
 export function removeGrant(config: Config, app: App): void {

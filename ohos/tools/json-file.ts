@@ -1,23 +1,22 @@
 // Edits JSON that someone else keeps, leaving its comments and layout as they are.
-import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import { messageOf } from '../../services/core/protocol/errors.ts';
+import { parseJson, readText } from '../../services/daemon/config/parse.ts';
 import { Refusal } from './program.ts';
 
 export class JsonFile<T> {
   text: string;
-  readonly #name: string;
+  /** As it was read. */
+  readonly value: T;
 
-  constructor(name: string, bytes: Uint8Array) {
-    this.#name = name;
-    this.text = new TextDecoder().decode(bytes);
-  }
-
-  get value(): T {
-    const errors: ParseError[] = [];
-    const value: T = parse(this.text, errors, { allowTrailingComma: true });
-    const [first] = errors;
-    if (!first) return value;
-    const line = this.text.slice(0, first.offset).split('\n').length;
-    throw new Refusal(`${this.#name}, line ${line}: ${printParseErrorCode(first.error)}. Nothing was changed.`);
+  /** `name` is what a refusal calls the file. */
+  constructor(path: string, name = path) {
+    try {
+      this.text = readText(path);
+      this.value = (parseJson(this.text) ?? {}) as T;
+    } catch (error) {
+      throw new Refusal(`${name}: ${messageOf(error)}. Nothing was changed.`);
+    }
   }
 
   /** An index of -1 appends, and an undefined value removes. */

@@ -9,14 +9,14 @@ import { Refusal } from './program.ts';
 /** Each is both a user and a group. init takes ids up to 6999. */
 const ACCOUNTS = { ohmcp: 6970, ohmcp_sa: 6971 };
 
-type Edit = (bytes: Buffer, path: string) => string;
+type Edit = (path: string) => string;
 type Permissions = { definePermissions: { name: string }[] };
 type Product = { subsystems?: { subsystem: string; components: { component: string }[] }[] };
 
 const addAccounts =
   (lineOf: (name: string, id: number) => string): Edit =>
-  (bytes, path) => {
-    const lines = bytes.toString().trimEnd().split('\n');
+  (path) => {
+    const lines = readFileSync(path, 'utf8').trimEnd().split('\n');
     for (const [name, id] of Object.entries(ACCOUNTS)) {
       const entries = lines.map((line) => line.split(':'));
       if (entries.some(([holder]) => holder === name)) continue;
@@ -29,8 +29,8 @@ const addAccounts =
 
 const addPermission =
   (parent?: 'module'): Edit =>
-  (bytes, path) => {
-    const file = new JsonFile<Permissions & { module: Permissions }>(path, bytes);
+  (path) => {
+    const file = new JsonFile<Permissions & { module: Permissions }>(path);
     const { definePermissions } = parent ? file.value[parent] : file.value;
     if (!definePermissions.some(({ name }) => name === permission.name)) {
       file.set([...(parent ? [parent] : []), 'definePermissions', -1], permission);
@@ -38,8 +38,8 @@ const addPermission =
     return file.text;
   };
 
-const addComponent: Edit = (bytes, path) => {
-  const file = new JsonFile<Product>(path, bytes);
+const addComponent: Edit = (path) => {
+  const file = new JsonFile<Product>(path);
   const { subsystems } = file.value;
   if (!subsystems) throw new Refusal(`${path} is not a product's config.json: it lists no subsystems.`);
   const component = { component: 'ohmcp', features: [] };
@@ -63,6 +63,6 @@ export function editedFiles(tree: string, product: string): [path: string, text:
   return Object.entries(edits).map(([file, edit]) => {
     const path = join(tree, file);
     if (!existsSync(path)) throw new Refusal(`${tree} has no ${file}. Is it the root of an OpenHarmony 6.0 tree?`);
-    return [path, edit(readFileSync(path), path)];
+    return [path, edit(path)];
   });
 }

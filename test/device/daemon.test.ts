@@ -152,6 +152,17 @@ describe.runIf(canRunDevice)('the daemon on a device', () => {
     deaf.destroy();
   });
 
+  test('an app that opens sessions without end is told why it gets no more, and other apps get theirs', async () => {
+    const { device } = await booted();
+    const app = device.app(NOTES);
+    await app.run(({ ohmcp }) => Promise.all(Array.from({ length: 64 }, () => ohmcp.connect())).then(() => {}));
+    await expect(app.connect({ connectTimeout: 1500 })).rejects.toMatchObject({
+      code: 7000001,
+      message: expect.stringContaining('64 sessions'),
+    });
+    await device.app(BANK).connect();
+  });
+
   test('after SIGKILL a session comes back by itself, and the call that was under way is not repeated', async () => {
     const resources = [{ uri: 'note://today', name: 'today', run: () => 'text' }];
     const { device, mock } = await booted({ tools: [tools.echo, tools.hang], resources });

@@ -1,4 +1,5 @@
 // The Kit's side of the wire, against a scripted peer.
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { until } from '../support/wait.ts';
 import { canRunDevice, hostDevice } from './host/device.ts';
@@ -131,6 +132,45 @@ describe.runIf(canRunDevice)('the Kit', () => {
     expect(daemon.sockets.length).toBeGreaterThan(3);
     expect(Object.keys(outcomes)).toHaveLength(500);
     for (const [name, outcome] of Object.entries(outcomes)) expect([name, 7000002]).toContain(outcome);
+  });
+
+  test('survives any message, and fails the call that a bad one answers', async () => {
+    const methods = [
+      'tools/call',
+      'ping',
+      'notifications/cancelled',
+      'notifications/progress',
+      'notifications/resources/updated',
+    ];
+    const value = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constant({ name: 'offered' }));
+    const message = fc.record(
+      {
+        id: fc.constantFrom('THIS', null, 'a'),
+        method: fc.constantFrom(...methods, 7),
+        params: value,
+        result: value,
+        error: value,
+      },
+      { requiredKeys: [] },
+    );
+    const noise = fc.sample(fc.oneof({ weight: 9, arbitrary: message }, fc.jsonValue()), { numRuns: 40, seed: 3 });
+    const { app } = await connected(({ id, method, params }, send, socket) => {
+      if (method === 'tools/call') socket.write(`${JSON.stringify(noise[params.name]).replace('"THIS"', id)}\n`);
+      if (method && id) send({ id, result: OK });
+    });
+    const codes = await app.run(async ({ session }, count) => {
+      await session.registerTool({ name: 'offered', inputSchema: {} }, () => ({ content: [] }));
+      const codes = new Set();
+      for (let index = 0; index < count; index++)
+        codes.add(
+          await session.callTool(String(index)).then(
+            () => 0,
+            ({ code }) => code,
+          ),
+        );
+      return [...codes].sort();
+    }, noise.length);
+    expect(codes).toEqual([0, 7000002, 7000010]);
   });
 
   test('refuses a call past 10,000 unanswered ones', async () => {

@@ -114,7 +114,7 @@ describe('a staged tree', () => {
 
 test.each([
   ['an id that is taken', { [PASSWD]: 'other:x:6970:6970:::/bin/false\n' }, /gives id 6970 to other/],
-  ['a broken product file', { [PRODUCT]: '{\n"subsystems": [' }, /config.json, line 2/],
+  ['a broken product file', { [PRODUCT]: '{\n"subsystems": [' }, /config.json: line 2/],
   ["this machine's kind of Node", { node: elf(62, 'NODE_OPTIONS') }, /not built for arm64/],
 ])('refuses %s, and changes nothing', async (_, changes, message) => {
   const tree = makeTree(changes);

@@ -11,6 +11,7 @@ import { type Message, notification } from './wire';
 
 /** The most that one write takes, unless a single request is larger. */
 const BATCH_CHARS = 262144;
+const MAX_WAITING_REPORTS = 1000;
 
 export interface LinkOwner {
   /** A request or notification from the service. */
@@ -19,8 +20,6 @@ export interface LinkOwner {
 }
 
 export class Link implements ChannelListener {
-  /** Whether the channel has asked for a pause. */
-  congested: boolean = true;
   /** Why the link ended, once it has. */
   end?: Failure;
   private readonly owner: LinkOwner;
@@ -29,6 +28,8 @@ export class Link implements ChannelListener {
   /** Responses and notifications, which mean nothing on another link. */
   private frames: string[] = [];
   private channel?: Channel;
+  /** Whether the channel has asked for a pause. */
+  private congested: boolean = true;
   private flushDue: boolean = false;
   /** An error that answered no request, which is how the service says why it hangs up. */
   private complaint?: string;
@@ -64,6 +65,11 @@ export class Link implements ChannelListener {
     this.scheduleFlush();
   }
 
+  /** Posts a frame that a later one supersedes, unless too many wait. */
+  report(frame: string): void {
+    if (this.frames.length < MAX_WAITING_REPORTS) this.post(frame);
+  }
+
   /** Fails what was sent with `error`, and gives back what was not. */
   close(error: Failure): Request[] {
     this.end ??= error;
@@ -78,11 +84,15 @@ export class Link implements ChannelListener {
 
   onFrame(frame: string): void {
     if (this.end !== undefined) return;
-    const message = parse(frame);
-    if (message === undefined) return this.onEnd('The service sent something that is not JSON-RPC.');
-    if (message.method === undefined) this.settle(message, frame);
-    else if (message.method === 'notifications/progress') this.progress(message.params);
-    else this.owner.onMessage(this, message);
+    try {
+      const message = JSON.parse(frame) as Message;
+      if (message.method === undefined) this.settle(message, frame);
+      else if (message.method === 'notifications/progress') this.progress(message.params);
+      else this.owner.onMessage(this, message);
+    } catch {
+      // The app's own callbacks are guarded, so only a message of the wrong shape throws.
+      this.onEnd('The service sent something that is not MCP.');
+    }
   }
 
   onDrain(): void {
@@ -103,9 +113,10 @@ export class Link implements ChannelListener {
       if ((message.id ?? null) === null) this.complaint = error?.message;
       return;
     }
+    if (error !== undefined) request.fail(refusal(error.code, error.message, error.data?.retryAfterMs));
+    else if (typeof message.result === 'object' && message.result !== null) request.succeed(message.result, frame);
+    else throw new Error('No result');
     this.sent.delete(request.id);
-    if (error === undefined) request.succeed(message.result as JsonObject, frame);
-    else request.fail(refusal(error.code, error.message, error.data?.retryAfterMs));
   }
 
   private progress(params?: JsonObject): void {
@@ -142,13 +153,4 @@ export class Link implements ChannelListener {
       this.congested = !this.channel.send(batch);
     }
   };
-}
-
-function parse(frame: string): Message | undefined {
-  try {
-    const message = JSON.parse(frame) as Message | null;
-    return typeof message === 'object' && message !== null ? message : undefined;
-  } catch {
-    return undefined;
-  }
 }

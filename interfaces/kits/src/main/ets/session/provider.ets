@@ -48,24 +48,11 @@ export class Provider {
   }
 
   /** The answer goes to the link that asked, so it is dropped if that has ended. */
-  async serve(link: Link, id: RequestId, params: JsonObject): Promise<void> {
+  serve(link: Link, id: RequestId, params: JsonObject): void {
     const name = params.name as string;
     const offer = this.proposed?.get(name) ?? this.accepted.get(name);
-    if (offer === undefined) return link.post(response(id, 'error', '{"code":-32602,"message":"Unknown tool"}'));
-    const context = contextOf(link, params._meta as JsonObject);
-    this.running.set(id, context.signal);
-    let result: string;
-    try {
-      result = resultText(await offer.handler((params.arguments ?? ({} as JsonObject)) as JsonObject, context));
-    } catch (error) {
-      result = resultText({
-        content: [{ type: 'text', text: `${(error as Error)?.message ?? error}` }],
-        isError: true,
-      });
-    }
-    if (context.signal.cancelled) return;
-    this.running.delete(id);
-    link.post(response(id, 'result', result));
+    if (offer === undefined) link.post(response(id, 'error', '{"code":-32602,"message":"Unknown tool"}'));
+    else this.run(link, id, offer, params.arguments ?? new Object(), contextOf(link, params._meta as JsonObject));
   }
 
   cancel(id: RequestId): void {
@@ -75,6 +62,22 @@ export class Provider {
 
   cancelAll(): void {
     for (const id of Array.from(this.running.keys())) this.cancel(id);
+  }
+
+  private async run(link: Link, id: RequestId, offer: Offer, args: Object, context: ToolContext): Promise<void> {
+    this.running.set(id, context.signal);
+    let result: string;
+    try {
+      result = resultText(await offer.handler(args as JsonObject, context));
+    } catch (error) {
+      result = resultText({
+        content: [{ type: 'text', text: `${(error as Error)?.message ?? error}` }],
+        isError: true,
+      });
+    }
+    if (context.signal.cancelled) return;
+    this.running.delete(id);
+    link.post(response(id, 'result', result));
   }
 
   // One at a time, so that a tool which the service refuses fails its own registration and no other.
@@ -103,11 +106,10 @@ function setRequest(offers: Offers): Request {
 function contextOf(link: Link, meta: JsonObject): ToolContext {
   const token = meta.progressToken;
   const reportProgress = (progress: Progress): void => {
-    // A later report supersedes this one, so none is worth queueing.
-    if (token === undefined || token === null || link.congested) return;
+    if (token === undefined || token === null) return;
     const amounts = members(member('progress', progress.progress), member('total', progress.total));
     const rest = members(amounts, member('message', progress.message));
-    link.post(notification('notifications/progress', `{${members(member('progressToken', token), rest)}}`));
+    link.report(notification('notifications/progress', `{${members(member('progressToken', token), rest)}}`));
   };
   return { caller: meta['ohmcp/caller'] as Caller, signal: new CancelSignal(), reportProgress: reportProgress };
 }
