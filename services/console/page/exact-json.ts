@@ -1,13 +1,13 @@
 /** JSON that keeps its digits: whoever approves a call must see the very number that the server will get. */
 const { rawJSON } = JSON as { rawJSON?(text: string): unknown };
-const LONG_NUMBER = /[\d.]{16}|\de\+?\d{3}/i;
+/** A reviver is slow, and small whole numbers need none. */
+const OTHER_NUMBER = /[:,[]\s*(?:-0|-?\d+[.e]|-?\d{16})/i;
 
 export function parseExactly<T = unknown>(text: string): T {
-  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
-  return JSON.parse(text, (_, value, { source = '' } = {}) => {
-    const isRounded = typeof value === 'number' && LONG_NUMBER.test(source) && String(value) !== source;
-    return isRounded && rawJSON ? rawJSON(source) : value;
-  });
+  if (!rawJSON || !OTHER_NUMBER.test(text)) return JSON.parse(text);
+  return JSON.parse(text, (_, value, { source = '' } = {}) =>
+    typeof value === 'number' && String(value) !== source ? rawJSON(source) : value,
+  );
 }
 
 /** A string as it is, and anything else as indented JSON. What a server sends can have any type. */

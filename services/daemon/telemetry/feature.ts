@@ -11,6 +11,9 @@ import { workflowTotals } from '../workflow/totals.ts';
 import { answerHealth } from './health.ts';
 import { addTracing } from './tracing.ts';
 
+/** Less than is kept, so that a secret which was cut in two there is not shown in part. */
+const CAUSE_CHARS = 1000;
+
 export function addTelemetry(daemon: Daemon): void {
   const { broker, http, secrets } = daemon;
   const savings = savingsOf(daemon);
@@ -25,7 +28,7 @@ export function addTelemetry(daemon: Daemon): void {
       const calls = (optional(params, 'troubled', 'boolean') ? monitor.troubles : monitor.calls)
         .list()
         .slice(0, optional(params, 'limit', 'number'));
-      for (const call of calls) call.cause &&= secrets.redact(call.cause);
+      for (const call of calls) call.cause &&= secrets.redact(call.cause).slice(0, CAUSE_CHARS);
       return Json.of({ calls });
     },
   });

@@ -8,8 +8,7 @@ import {
   SpanStatusCode,
   trace,
 } from '@opentelemetry/api';
-import { setGlobalErrorHandler, W3CTraceContextPropagator } from '@opentelemetry/core';
-import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
+import { W3CTraceContextPropagator } from '@opentelemetry/core';
 import { defaultResource, resourceFromAttributes } from '@opentelemetry/resources';
 import {
   BatchSpanProcessor,
@@ -20,17 +19,14 @@ import {
 import type { Host } from '../../core/host.ts';
 import type { Attempt, Handler } from '../../core/pipeline/call.ts';
 import { PRODUCT } from '../../core/product.ts';
-import { CODES, messageOf, RpcError } from '../../core/protocol/errors.ts';
+import { CODES, RpcError } from '../../core/protocol/errors.ts';
 import { type Json, withMeta } from '../../core/protocol/json.ts';
 import { metaOf } from '../../core/protocol/revisions.ts';
 import { ignore } from '../../core/support/waiting.ts';
 import type { Telemetry } from '../config/config.ts';
-import { routeTo } from '../upstream/http-route.ts';
+import { Exporter } from './exporter.ts';
 
-/** Also how long a collector that is down can delay the daemon's end. */
-const EXPORT_TIMEOUT_MS = 3000;
 const EXPORT_EVERY_MS = 1000;
-const COMPLAIN_EVERY_MS = 60_000;
 const LONGEST_FIELD = 512;
 
 export class Tracer {
@@ -38,15 +34,7 @@ export class Tracer {
   private readonly provider: TracerProvider;
 
   constructor({ endpoint, headers, sampleRatio = 1 }: NonNullable<Telemetry['traces']>, host: Host) {
-    const url = URL.parse(endpoint);
-    if (!url || !/^https?:$/.test(url.protocol)) throw new Error('telemetry.traces.endpoint must be an http(s) URL');
-    if (url.pathname === '/') url.pathname = '/v1/traces';
-    const exporter = new OTLPTraceExporter({
-      url: url.href,
-      headers,
-      timeoutMillis: EXPORT_TIMEOUT_MS,
-      httpAgentOptions: async () => (await routeTo(url)).agent,
-    });
+    const exporter = new Exporter(host, endpoint, headers);
     const service = {
       'service.name': process.env.OTEL_SERVICE_NAME || PRODUCT.name,
       'service.version': PRODUCT.version,
@@ -55,12 +43,6 @@ export class Tracer {
       resource: defaultResource().merge(resourceFromAttributes(service)),
       sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sampleRatio) }),
       spanProcessors: [new BatchSpanProcessor({ exporter, scheduledDelayMillis: EXPORT_EVERY_MS })],
-    });
-    let quietUntil = 0;
-    setGlobalErrorHandler((error) => {
-      if (host.monotonic() < quietUntil) return;
-      quietUntil = host.monotonic() + COMPLAIN_EVERY_MS;
-      host.log.warn('Traces could not be exported', { to: url.origin, cause: messageOf(error) });
     });
   }
 

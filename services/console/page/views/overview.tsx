@@ -51,7 +51,7 @@ function Charts({ stats, seconds }: { stats: Stats; seconds: Second[] }): VNode 
         note={latencyMs.p50 ? `${t('median')} · p99 ${duration(latencyMs.p99)}` : ''}
         seconds={seconds}
         isDuration
-        lines={[line('p50', 'blue', 'p50'), line('p95', 'accent', 'p95'), line('p99', 'pink', 'p99')]}
+        lines={[line('p50', 'blue', 'p50'), line('p99', 'accent', 'p99')]}
       />
       <Chart
         title={t('cacheHits')}

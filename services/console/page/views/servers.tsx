@@ -54,7 +54,7 @@ function Server({
             {tools > 0 && <a href={linkTo('tools', { search: name })}>{t('toolCount', count(tools))}</a>}
             {instances > 0 && <span>{t('instanceCount', instances)}</span>}
             <span>{t(`scope.${scope}`)}</span>
-            {revision && <span>MCP {revision}</span>}
+            {revision && <span class="wide">MCP {revision}</span>}
           </p>
         </div>
         {enabled && (
