@@ -87,6 +87,20 @@ test("a --config other than the running daemon's is an error that names both", a
   ]);
 });
 
+test('a relative --config starts the daemon on that file', async () => {
+  const { home } = editorHome({ command: 'unused' });
+  const cwd = temporaryFolder();
+  writeFileSync(
+    join(cwd, 'mcp.json'),
+    JSON.stringify({ listen: false, mcpServers: { mine: (await mockServer()).config } }),
+  );
+  const editor = await connectClient(
+    { spawn: (args) => spawnCli([...args, '--config', 'mcp.json'], { home, cwd }) },
+    'stdio',
+  );
+  expect(textOf(await editor.call('mine__echo'))).toBe('{}');
+});
+
 test('a mistake in the configuration reaches the editor, at once', async () => {
   const { home } = editorHome({ comand: 'node' });
   writeFileSync(join(home, 'config.json'), '{"listen": {"port": 0}, "mcpServer": {}}');

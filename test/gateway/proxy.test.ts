@@ -85,7 +85,7 @@ test.skipIf(spawnSync('openssl', ['version']).error)(
         { env: { HTTPS_PROXY: proxy.url, ...env }, jitless: true },
       );
 
-    expect(textOf(await echoThrough(await start({ NODE_EXTRA_CA_CERTS: cert })))).toBe('{}');
+    expect(textOf(await echoThrough(await start({ NODE_EXTRA_CA_CERTS: cert }))), 'trusted').toBe('{}');
     expect(new Set(proxy.passed)).toEqual(new Set([`CONNECT ${host}`]));
     expect(textOf(await echoThrough(await start()))).toMatch(/cert/i);
   },

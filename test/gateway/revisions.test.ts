@@ -69,6 +69,12 @@ describe('Streamable HTTP', () => {
     },
   );
 
+  test("an offer to upgrade to HTTP/2, as Java's client makes by default, is passed over", async () => {
+    const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': 'AAMAAABkAAQAAP__' };
+    for (const id of [1, 2])
+      expect(await post(echo(id), offer)).toMatchObject({ status: 200, json: { id, result: {} } });
+  });
+
   test('notifications and responses get an empty 202', async () => {
     const { door } = await shared.daemon.connect();
     for (const body of [message(undefined, 'notifications/unheard-of'), { jsonrpc: '2.0', id: 99, result: {} }]) {
