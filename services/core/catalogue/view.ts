@@ -35,7 +35,7 @@ export class View {
     readonly discovery: Discovery,
     gatewayTools: readonly GatewayTool[],
   ) {
-    this.servers = catalogue.servers.filter((server) => policy.reaches(server));
+    this.servers = catalogue.servers.filter((server) => policy.reaches(server, catalogue.servers));
     this.gatewayTools = gatewayTools.filter((tool) => tool.isOffered(this));
   }
 

@@ -82,8 +82,9 @@ export class Approvals {
       this.held.delete(id);
       this.changed.emit();
     }
-    // The wait may have been long enough for the grant to be withdrawn.
-    const current = caller.agent.policy.grant(grant.entry);
+    // The wait may have been long enough for the grant to be withdrawn, or for the tool to be switched off or held.
+    const entry = call.tool ? caller.session.view.catalogue.find('tools', grant.entry.alias) : grant.entry;
+    const current = entry && !entry.traits.held ? caller.agent.policy.grant(entry) : undefined;
     if (!current || current.rules.some((rule) => rule.objection(call.arguments))) {
       throw new Refusal('denied', `This agent may no longer make this call to ${grant.entry.alias}.`);
     }

@@ -35,8 +35,10 @@ async function complete(params: Json, exchange: Exchange): Promise<Json> {
     const entry = locateResource(exchange.session, target);
     grant = entry && exchange.agent.policy.grant(entry);
   }
+  // Built anew, so that no server can read into it another target than the one that was judged.
+  const judged = { type: key === 'name' ? 'ref/prompt' : 'ref/resource', [key]: grant?.entry.name };
   try {
-    return await send(exchange, target, grant, params.with({ ref: ref.with({ [key]: grant?.entry.name }) }));
+    return await send(exchange, target, grant, params.with({ ref: judged }));
   } catch (error) {
     // We offer completion for all servers, so one that lacks it just has nothing to suggest.
     if (error instanceof RpcError && error.code === CODES.methodNotFound) return NO_COMPLETIONS;

@@ -3,7 +3,7 @@ import type { Host } from '../host.ts';
 import { messageOf, Refusal } from '../protocol/errors.ts';
 import type { Json } from '../protocol/json.ts';
 import { type Check, compileForeignSchema } from '../support/schema.ts';
-import type { Stage } from './call.ts';
+import type { Call, Stage } from './call.ts';
 
 /** Checks a tool's arguments against its schema, which is compiled at the first call. */
 export function validate(host: Host): Stage {
@@ -22,10 +22,18 @@ export function validate(host: Host): Stage {
 
   return (next) => (call) => {
     const { entry } = call.grant;
-    const fault = call.tool && (checks.get(call.tool) ?? compile(entry))(call.arguments.value, 'arguments');
-    if (fault) throw invalidArguments(entry.alias, fault);
+    const check = call.tool && (checks.get(call.tool) ?? compile(entry));
+    const fault = check?.(call.arguments.value, 'arguments');
+    if (fault && !isLeftToServer(call, check as Check)) throw invalidArguments(entry.alias, fault);
     return next(call);
   };
+}
+
+/** Models write null for an optional argument that they leave out, and many servers take it so. Ours rely on this stage. */
+function isLeftToServer({ grant, arguments: args }: Call, check: Check): boolean {
+  if (grant.entry.server.definition.resident || grant.entry.server.definition.seesCaller) return false;
+  const given = Object.entries(args.value).filter(([, value]) => value !== null);
+  return check(Object.fromEntries(given), 'arguments') === undefined;
 }
 
 export function invalidArguments(tool: string, fault: string): Refusal {

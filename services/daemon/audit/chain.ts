@@ -22,6 +22,8 @@ export interface AuditRecord {
   /** The tool, prompt or resource; or the method or path that was refused. */
   tool: string;
   outcome: string;
+  /** How many refusals of strangers this line stands for, if they came too fast to get one each. */
+  count?: number;
   durationMs?: number;
   cache?: 'hit' | 'miss' | 'none';
   arguments?: unknown;

@@ -1,11 +1,16 @@
 /** One line for each call, each refusal and each changed tool. No token and, unless asked, no argument values. */
 import type { Agent } from '../../core/guard/agent.ts';
+import { Bucket } from '../../core/guard/bucket.ts';
 import type { Attempt } from '../../core/pipeline/call.ts';
 import type { Daemon } from '../daemon.ts';
 import { AuditWriter } from './writer.ts';
 
 const TARGET_CHARS = 200;
 const VALUE_CHARS = 16 * 1024;
+/** Past these, callers with no identity are only counted, or anyone could push the record out of a bounded log. */
+const STRANGERS_PER_MINUTE = 12;
+const STRANGERS_BURST = 200;
+const STRANGERS_COUNT_MS = 60_000;
 
 export function addAudit(daemon: Daemon): void {
   const { broker, secrets } = daemon;
@@ -35,7 +40,17 @@ export function addAudit(daemon: Daemon): void {
     const ending = `"outcome":"${outcome}","durationMs":${Math.round(durationMs * 100) / 100}`;
     write(`${whoIs(attempt.caller.agent)},${subjectOf(attempt)},${ending},"cache":"${attempt.cache ?? 'none'}"${args}`);
   });
+  const strangers = new Bucket(STRANGERS_PER_MINUTE, STRANGERS_BURST);
+  let unlisted = 0;
+  function countStrangers(): void {
+    if (unlisted > 0) write(`"tool":"*","outcome":"unauthenticated","count":${unlisted}`);
+    unlisted = 0;
+  }
   broker.turnedAway.on(({ agent, target, reason }) => {
+    if (agent === undefined && strangers.take(broker.host.monotonic())) {
+      if (++unlisted === 1) broker.host.after(STRANGERS_COUNT_MS, countStrangers);
+      return;
+    }
     write(
       `${agent === undefined ? '' : `"agent":${JSON.stringify(agent)},`}"tool":${quoted(target)},"outcome":"${reason}"`,
     );
@@ -44,7 +59,7 @@ export function addAudit(daemon: Daemon): void {
     const difference = `"before":${bounded(before?.text ?? 'null')},"after":${bounded(after.text)}`;
     write(`"tool":${JSON.stringify(`${server}.${tool}`)},"outcome":"changed",${difference}`);
   });
-  daemon.cleanups.push(() => writer.close());
+  daemon.cleanups.push(countStrangers, () => writer.close());
 }
 
 function whoIs({ name, app }: Agent): string {
