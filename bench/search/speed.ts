@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import type { Table } from '../harness/compare.ts';
+import { interleave, type Row, type Table } from '../harness/compare.ts';
 import { atMost, figure, type Scenario } from '../harness/report.ts';
 import { residentMb } from '../harness/run.ts';
 import { catalogueOf, publicSets } from './data.ts';
@@ -13,7 +13,8 @@ const allQueries = (): string[] => publicSets().flatMap(({ queries }) => queries
 
 export const speed: Scenario = {
   name: 'speed',
-  about: 'loading the lexicon and building the index in a new process, then each public query once',
+  about:
+    'loading the lexicon and building the index in a new process, then each public query once; medians of 5 at 2,000',
   async measure(run) {
     const [probe, work] = ['probe.cjs', 'work.json'].map((name) => join(run.folder(), name)) as [string, string];
     buildSync({
@@ -28,12 +29,10 @@ export const speed: Scenario = {
         tools.map((definition) => ({ server, definition })),
       );
       writeFileSync(work, JSON.stringify({ documents, queries: allQueries() }));
-      for (const flags of [[], ['--jitless']]) {
-        const output = execFileSync(process.execPath, [...flags, probe, LEXICON, work], {
-          stdio: ['ignore', 'pipe', 'ignore'],
-        });
-        table[[size, 'tools', ...flags].join(' ')] = JSON.parse(String(output));
-      }
+      const modes = { [`${size} tools`]: [], [`${size} tools --jitless`]: ['--jitless'] };
+      const probeWith = async (flags: string[]): Promise<Row> =>
+        JSON.parse(String(execFileSync(process.execPath, [...flags, probe, LEXICON, work], { stdio: 'pipe' })));
+      Object.assign(table, await interleave(size === 2000 ? 5 : 1, modes, probeWith));
     }
     const growth = (name: string): number => figure(table, '20000 tools', name) / figure(table, '2000 tools', name);
     return {

@@ -46,8 +46,8 @@ function addChineseWords(run: string, lexicon: Lexicon, words: string[]): void {
 
 /** The split into the fewest and commonest words. */
 function segment(run: string, lexicon: Lexicon): string[] {
-  const costs = new Float32Array(run.length + 1);
-  const lengths = new Uint8Array(run.length);
+  const costs = new Array<number>(run.length + 1).fill(0);
+  const lengths = new Array<number>(run.length).fill(1);
   for (let start = run.length - 1; start >= 0; start--) {
     let best = Number.POSITIVE_INFINITY;
     for (let length = 1; length <= MAX_CHINESE_WORD && start + length <= run.length; length++) {
