@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { JsonObject } from '../../core/protocol/json.ts';
 import { UsageError } from '../../daemon/config/config.ts';
 import { jsonOption } from '../admin/options.ts';
-import { ARGUMENTS_HELP, toolArguments } from '../admin/tool-arguments.ts';
 import { askDaemon } from '../ask-daemon.ts';
+import { ARGUMENTS_HELP, toolArguments } from '../call/arguments.ts';
 import { table } from '../terminal/table.ts';
 import { count, examples, printJson } from '../terminal/text.ts';
 

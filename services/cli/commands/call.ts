@@ -1,13 +1,9 @@
 import type { Command } from 'commander';
-import type { ContentBlock, ToolResult } from '../../../interfaces/node/connect.ts';
-import type { Progress } from '../../../interfaces/node/wire.ts';
-import { RpcError } from '../../core/protocol/errors.ts';
-import { Json } from '../../core/protocol/json.ts';
 import { jsonOption } from '../admin/options.ts';
-import { ARGUMENTS_HELP, toolArguments } from '../admin/tool-arguments.ts';
 import { withDaemon } from '../ask-daemon.ts';
-import { withProgress } from '../terminal/progress.ts';
-import { examples, plain, printJson } from '../terminal/text.ts';
+import { ARGUMENTS_HELP, toolArguments } from '../call/arguments.ts';
+import { runCall } from '../call/run.ts';
+import { examples } from '../terminal/text.ts';
 
 export function register(program: Command): void {
   program
@@ -24,37 +20,8 @@ export function register(program: Command): void {
         'ohmcp call notes.save - --json < note.json',
       ),
     )
-    .action(async (name: string, words: string[], { json }: { json?: boolean }) => {
-      const result = await call(name, await toolArguments(words)).catch((error) => explain(name, error));
-      if (json) printJson(result.text);
-      else console.log(plain(textOf(result)));
-      if (result.value.isError) process.exitCode = 1;
+    .action(async (name: string, words: string[], { json = false }: { json?: boolean }) => {
+      const args = await toolArguments(words);
+      await withDaemon((wire) => runCall(wire.request.bind(wire), name, args, json));
     });
-}
-
-function call(name: string, args: Json): Promise<Json<ToolResult>> {
-  const params = Json.object({ name, arguments: args });
-  return withProgress(`Calling ${name}`, (say) => {
-    const onProgress = ({ progress, total, message = `Calling ${name}` }: Progress): void =>
-      say(total ? `${message}: ${Math.round((100 * progress) / total)}%` : String(message));
-    return withDaemon((wire) => wire.request('tools/call', params, { onProgress }) as Promise<unknown>);
-  }) as Promise<Json<ToolResult>>;
-}
-
-async function explain(name: string, error: unknown): Promise<never> {
-  if (!(error instanceof RpcError && /^Unknown tool/.test(error.message))) throw error;
-  const { adviceForUnknown } = await import('../admin/tool-names.ts');
-  throw new Error(`Unknown tool: ${name}. ${await adviceForUnknown(name)}`);
-}
-
-function textOf(result: Json<ToolResult>): string {
-  const { content } = result.value;
-  const blocks = Array.isArray(content) ? content : [];
-  return blocks.length > 0 ? blocks.map(shown).join('\n') : (result.get('structuredContent')?.text ?? '');
-}
-
-function shown(block: ContentBlock): string {
-  const { text, uri, mimeType } = { ...block, ...(block?.resource as ContentBlock | undefined) };
-  if (typeof text === 'string') return text;
-  return `[${[block?.type, uri, mimeType].filter(Boolean).join(' ')}: --json shows it]`;
 }

@@ -8,7 +8,7 @@ import { configOption, jsonOption, workspaceOption } from '../admin/options.ts';
 import type { Client } from '../clients/client.ts';
 import { CLIENT_IDS, CLIENTS, clientNamed } from '../clients/clients.ts';
 import { type Connected, connectClient } from '../clients/connect.ts';
-import { ImportPlan } from '../clients/import-plan.ts';
+import { ImportPlan, type Outcome } from '../clients/import-plan.ts';
 import { type Found, readServers } from '../clients/read.ts';
 import { describeConnection, describeImport, notesOn } from '../clients/report.ts';
 import { installedFiles, openGivenFile, openSource, projectFiles } from '../clients/sources.ts';
@@ -70,7 +70,7 @@ async function runImport(file: string | undefined, options: Options): Promise<vo
     const added = `${dryRun ? 'Would add' : 'Added'} ${count(plan.additions.size, 'server')} to ${ohmcp.file.path}.`;
     const connected = connections.map((each) => describeConnection(clientNamed(each.client), each, each));
     const summary = found.length > 0 ? added : 'No servers were found. Name a file, or use `ohmcp server add`.';
-    const next = [...(connect || dryRun ? [] : nextSteps(found)), ...(file || workspace ? [] : projectHint())];
+    const next = [...(connect || dryRun ? [] : nextSteps(plan.outcomes)), ...(file || workspace ? [] : projectHint())];
     console.log([...sections, [summary, ...next].map(oneLine).join('\n'), ...connected].join('\n\n'));
   }
 }
@@ -114,8 +114,10 @@ async function connectAll(ohmcp: Installation, found: Found[]): Promise<(Connect
   return connections;
 }
 
-function nextSteps(found: Found[]): string[] {
-  return connectable(found).map(
+function nextSteps(outcomes: Outcome[]): string[] {
+  const connected = new Set(outcomes.flatMap(({ found }) => (found.skipped?.reason === 'self' ? found.source : [])));
+  const open = outcomes.filter(({ found, result }) => result !== 'present' || !connected.has(found.source));
+  return connectable(open.map(({ found }) => found)).map(
     ({ client, workspace }) =>
       `Next: ohmcp connect ${client.id}${workspace ? ` --workspace ${shellWord(workspace)}` : ''}`,
   );

@@ -25,7 +25,10 @@ export function register(program: Command): void {
       if (json) return printJson(list.with({ tools: Json.array(tools) }).text);
 
       const [first] = tools;
-      if (!first && wanted) throw new Error(`No tool's name has "${wanted}" in it. ${await adviceForUnknown(wanted)}`);
+      if (!first && wanted) {
+        const advice = adviceForUnknown(wanted, list.value.tools as ToolDefinition[]);
+        throw new Error(`No tool's name has "${wanted}" in it. ${advice}`);
+      }
       if (!first) return console.error('There are no tools. `ohmcp doctor` says why.');
       console.log(wanted && tools.length === 1 ? described(first.value) : overview(tools.map(({ value }) => value)));
     });

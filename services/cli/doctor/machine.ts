@@ -34,7 +34,10 @@ export async function checkStart(ohmcp: Installation): Promise<Finding[]> {
     : configuration.warning('file', `${file.path} is not there yet`, 'Run `ohmcp import` or `ohmcp server add`.');
   if (running) {
     // Only the daemon knows its own environment.
-    return [await askLocal('ohmcp/config.reload').then(() => fine, refusedConfiguration), ...checkRunning(running)];
+    return [
+      await askLocal('ohmcp/config.reload').then(() => fine, refusedConfiguration),
+      ...checkRunning(running, ohmcp.config.listen),
+    ];
   }
   try {
     const config = await loadConfig(file.path, new Secrets(), file.exists ? undefined : '{}');
@@ -46,12 +49,15 @@ export async function checkStart(ohmcp: Installation): Promise<Finding[]> {
   }
 }
 
-function checkRunning({ version, pid, uptimeMs, url = 'none is opened' }: DaemonStatus): Finding[] {
+function checkRunning({ version, pid, uptimeMs, url }: DaemonStatus, listen: Listen | false = {}): Finding[] {
   const state =
     version === PRODUCT.version
       ? daemon.ok('process', `${pid}, up ${duration(uptimeMs)}`)
       : daemon.warning('process', `it is ohmcp ${version}, and this is ${PRODUCT.version}`, 'Run `ohmcp stop`.');
-  return [state, daemon.ok('port', url)];
+  const wanted = listen && (listen.port ?? DEFAULT_PORT);
+  if (!url || !wanted || url.endsWith(`:${wanted}`)) return [state, daemon.ok('port', url ?? 'none is opened')];
+  const fix = `Unless you gave --port, ${wanted} was in use. Set "listen": {"port": …}, so that HTTP clients find it.`;
+  return [state, daemon.warning('port', `${url}, not port ${wanted}`, fix)];
 }
 
 async function checkPort(listen: Listen | false = {}): Promise<Finding> {
@@ -60,7 +66,7 @@ async function checkPort(listen: Listen | false = {}): Promise<Finding> {
   const server = createServer();
   try {
     await once(server.listen({ host, port }), 'listening');
-    return daemon.ok('port', `${port} on ${host} is free`);
+    return daemon.ok('port', port ? `${port} on ${host} is free` : `any that is free on ${host}`);
   } catch (error) {
     return codeOf(error) === 'EADDRINUSE'
       ? daemon.error(
