@@ -4,27 +4,26 @@ import { availableParallelism, cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { installPeers, PEER_PACKAGES } from './harness/peers.ts';
 import { formatTable, formatTargets, type Outcome } from './harness/report.ts';
-import { type Pace, Run } from './harness/run.ts';
-import { breadthScenarios } from './scenarios/breadth.ts';
-import { guardScenarios } from './scenarios/guard.ts';
-import { peerScenarios } from './scenarios/peers.ts';
-import { serverScenarios } from './scenarios/servers.ts';
+import { FULL, QUICK, Run } from './harness/run.ts';
+import { GROUPS, USUAL } from './scenarios/index.ts';
 
-const FULL: Pace = { warmUpMs: 4000, roundMs: 700, rounds: 5 };
-const QUICK: Pace = { warmUpMs: 1500, roundMs: 400, rounds: 3 };
-const scenarios = [...peerScenarios, ...guardScenarios, ...serverScenarios, ...breadthScenarios];
+const listed = (items: { name: string; about: string }[]): string =>
+  items.map(({ name, about }) => `  ${name.padEnd(16)}${about}`).join('\n');
 
 const command = new Command('npm run bench --')
-  .addArgument(new Argument('[scenario...]', 'which to run; all by default').choices(scenarios.map(({ name }) => name)))
+  .addArgument(new Argument('[scenario...]', 'which to run').choices([...USUAL, ...GROUPS].map(({ name }) => name)))
   .option('--quick', 'shorter warm-up and fewer rounds, for a first look')
   .option('--jitless', 'run every gateway without a JIT; targets are not judged')
   .option('--json <file>', 'also write the figures there')
-  .addHelpText(
-    'after',
-    `\nScenarios:\n${scenarios.map(({ name, about }) => `  ${name.padEnd(16)}${about}`).join('\n')}`,
-  )
+  .addHelpText('after', `\nRun by default:\n${listed(USUAL)}\n\nRun only when named:\n${listed(GROUPS)}`)
   .parse();
 const { quick, jitless = false, json } = command.opts<{ quick?: boolean; jitless?: boolean; json?: string }>();
+
+const scenarios = USUAL.filter(({ name }) => command.args.length === 0 || command.args.includes(name));
+for (const { name: group, load } of GROUPS.filter(({ name }) => command.args.includes(name))) {
+  const loaded = await load();
+  scenarios.push(...loaded.map((one) => (loaded.length > 1 ? { ...one, name: `${group}/${one.name}` } : one)));
+}
 
 installPeers();
 const run = new Run(quick ? QUICK : FULL, jitless);
@@ -40,7 +39,6 @@ console.log(`${machine}; ${PEER_PACKAGES.join(', ')}`);
 const outcomes: Record<string, Outcome> = {};
 const failed: string[] = [];
 for (const { name, about, measure } of scenarios) {
-  if (command.args.length > 0 && !command.args.includes(name)) continue;
   console.log(`\n${name}: ${about}`);
   try {
     const { table, targets } = await run.scope(measure);

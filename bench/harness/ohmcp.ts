@@ -56,6 +56,9 @@ export async function inProcess(run: Run): Promise<Gateway> {
   return { pid, prefix: '', open: () => httpSession({ port, token: OWNER_TOKEN, path: '/mcp' }, 'legacy') };
 }
 
+/** A limit that is counted on every call and never reached. */
+export const AMPLE_RATE = { perMinute: 60_000_000, burst: 100_000 };
+
 export const agentToken = (index: number): string => `token-of-benchmark-agent-number-${index}`;
 
 /** The configuration of `count` agents with the same grant. */

@@ -16,6 +16,9 @@ export interface Pace {
   rounds: number;
 }
 
+export const FULL: Pace = { warmUpMs: 4000, roundMs: 700, rounds: 5 };
+export const QUICK: Pace = { warmUpMs: 1500, roundMs: 400, rounds: 3 };
+
 export interface Launch {
   env?: Record<string, string>;
   jitless?: boolean;

@@ -27,6 +27,8 @@ export interface Transport {
   /** A transport that returns a promise is busy until it settles. */
   send(text: string, method: string, tool?: string): Promise<void> | undefined;
   negotiated?(version: string): void;
+  /** Tells the gateway that the session is over, where closing the connection does not. */
+  farewell?(): Promise<unknown>;
   close(): void;
 }
 
@@ -65,6 +67,10 @@ export class Session {
 
   call(tool: string, argumentsText: string): Promise<Reply> {
     return this.request('tools/call', `"name":"${tool}","arguments":${argumentsText}`, tool);
+  }
+
+  async farewell(): Promise<void> {
+    await this.#transport.farewell?.();
   }
 
   close(): void {

@@ -77,6 +77,11 @@ export async function httpSession(endpoint: Endpoint, style: 'legacy' | 'modern'
       negotiated(version) {
         headers += `mcp-protocol-version: ${version}\r\n`;
       },
+      farewell: () =>
+        new Promise((end) => {
+          if (style === 'legacy') connection.send('DELETE', endpoint.path, headers, '', { head() {}, data() {}, end });
+          else end(undefined);
+        }),
       close: () => connection.close(),
     }),
     style === 'modern',

@@ -1,12 +1,4 @@
-export function onLines(stream, onLine) {
-  let rest = '';
-  stream.setEncoding('utf8').on('data', (text) => {
-    const lines = text.split('\n');
-    lines[0] = rest + lines[0];
-    rest = lines.pop();
-    for (const line of lines) onLine(line);
-  });
-}
+export { onLines } from '../../test/support/mock/lines.mjs';
 
 export function onBody(stream, done) {
   const chunks = [];

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { compare, interleave } from '../harness/compare.ts';
 import { loadOn, stdioServer } from '../harness/gateway.ts';
-import { agents, agentToken, asAgents, startDaemon } from '../harness/ohmcp.ts';
+import { AMPLE_RATE, agents, agentToken, asAgents, startDaemon } from '../harness/ohmcp.ts';
 import { atLeast, atMost, ratio, type Scenario } from '../harness/report.ts';
 import { programPath } from '../harness/run.ts';
 import { drive } from '../load/drive.ts';
@@ -15,7 +15,7 @@ const grant = {
   deny: ['bench.slow'],
   ask: ['bench.image'],
   rules: [{ tool: 'bench.echo', arguments: { properties: { text: { pattern: '^call ' } } } }],
-  rateLimit: { perMinute: 60_000_000, burst: 100_000 },
+  rateLimit: AMPLE_RATE,
 };
 
 const policy: Scenario = {

@@ -1,7 +1,7 @@
 // What idle servers cost, and what the result cache gains and loses against a direct connection.
 import { compare } from '../harness/compare.ts';
 import { loadOn, pipelinedOn, stdioServer } from '../harness/gateway.ts';
-import { agents, asAgents, startDaemon } from '../harness/ohmcp.ts';
+import { AMPLE_RATE, agents, asAgents, startDaemon } from '../harness/ohmcp.ts';
 import { atLeast, atMost, figure, ratio, type Scenario, type Target } from '../harness/report.ts';
 import { childCount, eventually, peakResidentMb } from '../harness/run.ts';
 import { drive, type Load } from '../load/drive.ts';
@@ -45,7 +45,7 @@ const cache = (oneCore: boolean): Scenario => ({
   about: `A shared server that takes 2.5 ms a call, one at a time${oneCore ? '; daemon and server on one core' : ''}`,
   async measure(run) {
     const bench = { ...stdioServer(), scope: 'shared', tools: { slow: { readOnly: true, cacheTtlMs: 600_000 } } };
-    const grant = { allow: ['bench.*'], rateLimit: { perMinute: 60_000_000, burst: 100_000 } };
+    const grant = { allow: ['bench.*'], rateLimit: AMPLE_RATE };
     const daemon = await startDaemon(run, { mcpServers: { bench }, agents: agents(100, grant) }, { oneCore });
     const through = await loadOn(run, asAgents(daemon), 100);
     const { pid, stdout, stdin } = run.node(stdioServer().args, { oneCore });

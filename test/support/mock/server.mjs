@@ -1,5 +1,6 @@
 // The mock above its transports: it records each frame, runs the script and writes the reply.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { createCall, Outcome, Raw } from './call.mjs';
 import { legacyMethods, modernMethods, SERVER_INFO } from './methods.mjs';
 import { modernRefusal, PREFIX, statusOf } from './modern.mjs';
@@ -20,7 +21,9 @@ export class MockServer {
 
   record(text, details) {
     const { journal } = this.script;
-    if (journal) appendFileSync(journal, `${JSON.stringify({ pid: process.pid, text, ...details })}\n`);
+    // A connection may close after its test has ended and taken the folder with it.
+    if (!journal || !existsSync(dirname(journal))) return;
+    appendFileSync(journal, `${JSON.stringify({ pid: process.pid, text, ...details })}\n`);
   }
 
   /** `send` carries what belongs to no call. */
