@@ -1,9 +1,12 @@
 /** From the bytes of a file that a person wrote to a value. Whatever could be read two ways is refused. */
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import type { JsonObject } from '../../core/protocol/json.ts';
 import { isObject } from '../../core/support/collections.ts';
 import { codeOf } from '../io/files.ts';
+
+/** Far above any configuration, even a client's that keeps its history in the same file. */
+const FILE_MIB = 64;
 
 /** In a program's arguments, environment and headers a number means what was typed: `1.10` is a version. */
 function isTextual([section, , field = '']: string[]): boolean {
@@ -16,6 +19,7 @@ export function isYaml(file: string): boolean {
 
 export function readText(file: string): string {
   try {
+    if (statSync(file).size > FILE_MIB * 2 ** 20) throw new Error(`it is larger than ${FILE_MIB} MiB`);
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
   } catch (error) {
     if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA')
@@ -58,7 +62,8 @@ export function parseJson(text: string): unknown {
 }
 
 export async function parseYaml(text: string): Promise<unknown> {
-  const { isPair, parseDocument, visit } = await import('yaml');
+  // It is CommonJS, so as a chunk of its own it has only a default export.
+  const { isPair, parseDocument, visit } = (await import('yaml')).default;
   const document = parseDocument(text, { merge: true });
   const [error] = [...document.errors, ...document.warnings];
   // Only the first line: the rest quotes the file, which may hold a secret.
@@ -74,7 +79,10 @@ export async function parseYaml(text: string): Promise<unknown> {
 
 /** The object in a file's text, in the syntax that the file's name implies. Undefined if it holds nothing. */
 export async function parseObject(file: string, text: string): Promise<JsonObject | undefined> {
-  const parsed = isYaml(file) ? await parseYaml(text) : parseJson(text);
+  const parse = async (): Promise<unknown> => (isYaml(file) ? parseYaml(text) : parseJson(text));
+  const parsed = await parse().catch((error) => {
+    throw error instanceof RangeError ? new Error('it is nested too deeply') : error;
+  });
   if (parsed === undefined || isObject(parsed)) return parsed;
   throw new Error('it must hold an object');
 }
