@@ -37,10 +37,14 @@ export class Pattern {
     return this.readings.some((reading) => isServer(reading, server) && reading.name(name));
   }
 
-  /** A query or fragment counts only if the pattern speaks of one, or `*.md` would grant `/etc/passwd#.md`. */
   namesUri(server: Subject['server'], uri: string): boolean {
-    const spellings = /[?#]/.test(this.text) ? [uri] : [uri, withoutQuery(uri)];
-    return spellings.every((name) => this.names({ server, name, alias: '' }));
+    if (this.namesAllOf(server)) return true;
+    const names = (name: string): boolean => this.names({ server, name, alias: '' });
+    // One that would match without any of a URI's punctuation, such as `*_file`, was written for tools.
+    const bare = uri.replace(/[:/.]/g, '');
+    if (!names(uri) || (bare !== uri && names(bare))) return false;
+    // A query or fragment counts only if the pattern speaks of one, or `*.md` would grant `/etc/passwd#.md`.
+    return /[?#]/.test(this.text) || names(withoutQuery(uri));
   }
 
   namesAllOf(server: Subject['server']): boolean {

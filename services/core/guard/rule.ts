@@ -60,7 +60,7 @@ function tightened(schema: unknown): unknown {
     TABLES.includes(keyword) ? mapValues(value, tightened) : HOLDERS.includes(keyword) ? tightened(value) : value,
   ]);
   const { allOf = [], ...rest } = Object.fromEntries(members);
-  return { ...rest, allOf: [shapeOf(schema), conditionShapeOf(schema.not), conditionShapeOf(schema.if), ...allOf] };
+  return { ...rest, allOf: [...allOf, shapeOf(schema), conditionShapeOf(schema.not), conditionShapeOf(schema.if)] };
 }
 
 /** What a schema takes for granted of the value itself: its type, and that it has the properties named, as named. */
