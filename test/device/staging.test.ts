@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { checkNodeBinary } from '../../ohos/tools/node-binary.ts';
 import { temporaryFolder } from '../support/cleanup.ts';
+import { hasProgram } from '../support/programs.ts';
 import { runTool } from './host/run-tool.ts';
-import { hasGn } from './host/tools.ts';
 
 const PASSWD = 'base/startup/init/services/etc/passwd';
 const DEFINITIONS = 'base/security/access_token/services/accesstokenmanager/permission_definitions.json';
@@ -83,7 +83,7 @@ describe('a staged tree', () => {
     expect(snapshot(tree)).toEqual(before);
   });
 
-  test.runIf(hasGn())('has well-formed GN', () => {
+  test.runIf(hasProgram('gn'))('has well-formed GN', () => {
     expect(gnFiles()).toHaveLength(4);
     for (const file of gnFiles())
       expect(execFileSync('gn', ['format', '--stdin'], { input: read(file), encoding: 'utf8' })).toBe(read(file));

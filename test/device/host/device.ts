@@ -1,20 +1,23 @@
 // A device on the host: the daemon as init starts it, and apps with the sanitized native module in them.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from 'vitest';
 import { onCleanup, temporaryFolder } from '../../support/cleanup.ts';
 import { onLines } from '../../support/mock/lines.mjs';
+import { available, runs } from '../../support/programs.ts';
 import { until } from '../../support/wait.ts';
 import { bundleApp } from './bundle.ts';
-import { compileNative } from './compile.ts';
+import { compileNative, nodeHeaders } from './compile.ts';
 import { callerEnvironment, daemonLaunch, makeImage, STATE_FOLDER } from './image.ts';
-import { hasCompiler } from './tools.ts';
 
-export const canRunDevice = hasCompiler();
+export const canRunDevice = available(
+  "Linux, g++ and Node's headers",
+  process.platform === 'linux' && runs('g++') && existsSync(nodeHeaders),
+);
 // On import, where no test's timeout counts against the compiler.
 const native = canRunDevice && (await compileNative('sanitized'));
 
