@@ -9,7 +9,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { onCleanup } from '../support/cleanup.ts';
 import { listenOnLoopback } from '../support/http.ts';
-import { hasShared, projectRoot, sharedPath } from '../support/shared.ts';
+import { hasShared, sharedPath } from '../support/shared.ts';
 import { startDriver } from './client-driver.ts';
 
 /** Gives the suite's summary, and why the driver gave up wherever it did, which many scenarios want it to. */
@@ -27,8 +27,7 @@ async function runSuite({ preload, entry }, revision, scored, drive) {
   });
   const env = { ...process.env, NODE_OPTIONS: '', DRIVER_URL: await listenOnLoopback(driver) };
   const command = ['client', '--command', 'node client-relay.mjs', '--requirements', revision, '--timeout', '120000'];
-  // Left to themselves, the suite's servers would listen on every interface.
-  const loopback = join(projectRoot, 'bench/programs/loopback.cjs');
+  const loopback = join(import.meta.dirname, 'client-loopback.cjs');
   const argv = ['--require', loopback, '--import', pathToFileURL(preload).href, entry, ...command, '--verbose'];
   const suite = spawn(process.execPath, argv, { env, cwd: import.meta.dirname, stdio: ['ignore', 'pipe', 'ignore'] });
   onCleanup(() => suite.kill());
