@@ -118,3 +118,10 @@ test.each(['stdio', 'http'])(
       expect(textOf(await window.call('m__roots'))).toBe(`file:///${names[index]}`);
   },
 );
+
+test('stateless clients of one agent keep their own roots too', async () => {
+  const { daemon } = await gatewayTo(rooted);
+  for (const name of ['one', 'two', 'one']) {
+    expect((await rootSeenBy(await daemon.connect('modern', { answers: answersOf(name) })))[0]).toBe(`file:///${name}`);
+  }
+});

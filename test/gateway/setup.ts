@@ -58,3 +58,10 @@ export async function listen(client, notifications, id = 'listen') {
   await client.waitFor('notifications/subscriptions/acknowledged');
   return () => abort.abort();
 }
+
+/** One shared instance, with ann and bob connected and ready to answer in their own names. */
+export async function sharedByTwo(script, door = 'http') {
+  const gateway = await gatewayTo(script, { scope: 'shared' });
+  const connect = (agent) => gateway.connectAs(agent, door, { answers: answersOf(agent) });
+  return { ...gateway, ann: await connect('ann'), bob: await connect('bob') };
+}

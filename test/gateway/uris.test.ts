@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { startDaemon } from '../support/daemon.ts';
 import { mockServer } from '../support/mock.ts';
 import { until } from '../support/wait.ts';
-import { CLIENT_ERAS, gatewayToAll } from './setup.ts';
+import { announce, CLIENT_ERAS, gatewayToAll } from './setup.ts';
 
 const publishing = (label, ...uris) => ({
   label,
@@ -95,4 +95,15 @@ test('a listed URI keeps its server when another server comes to list it too', a
     return (await client.list('resources')).length === 2;
   });
   expect(await textAt(client, uri)).toBe('b');
+});
+
+test('an update to a URI that two servers have goes to the subscriber of that server, under the URI it knows', async () => {
+  const uri = 'file:///notes.txt';
+  const script = { tools: [announce], resources: [{ uri }] };
+  const client = await (await gatewayToAll({ a: script, b: script })).daemon.connect('socket');
+  const ofB = (await client.list('resources'))[1].uri;
+  await client.result('resources/subscribe', { uri: ofB });
+  for (const server of ['a', 'b'])
+    await client.call(`${server}__announce`, { method: 'notifications/resources/updated', params: { uri } });
+  expect(client.received('notifications/resources/updated').map(({ params }) => params.uri)).toEqual([ofB]);
 });
