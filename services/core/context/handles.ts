@@ -7,12 +7,12 @@ import { Json, type JsonObject } from '../protocol/json.ts';
 import { metaOf } from '../protocol/revisions.ts';
 import type { ToolDefinition } from '../protocol/types.ts';
 import { blocksOf, bodyOf, isMedia, matchesIn, pageOf, pick } from './excerpts.ts';
+import { HANDLE_BYTES_PER_AGENT, HANDLE_UNUSED_MS, type HandleStore } from './handle-store.ts';
 import type { Savings } from './savings.ts';
 import { Shelf } from './shelf.ts';
 import { boundary, textResult } from './wording.ts';
 
-const BYTES_PER_AGENT = 128 * 1024 * 1024;
-const UNUSED_MINUTES = 30;
+const OPEN_MS = 60_000;
 /** What a reply's envelope and its note may take of the agent's budget. */
 const NOTE_CHARS = 440;
 const MAX_MARKS_CHARS = 200;
@@ -44,22 +44,23 @@ interface Reading {
   pointer?: string;
 }
 
-export function addHandles({ methods, directory, host }: Broker, savings: Savings): void {
-  const kept = new Shelf<{ text: string; body: string }>(host, BYTES_PER_AGENT, UNUSED_MINUTES * 60_000);
+export function addHandles({ methods, directory, host }: Broker, savings: Savings, store: () => HandleStore): void {
+  // The parts that are being paged through, so that a page does not parse its whole result again.
+  const open = new Shelf<string>(host, HANDLE_BYTES_PER_AGENT, OPEN_MS);
 
-  function shorten(result: Json, most: number, { agent }: Caller): Json {
+  async function shorten(result: Json, most: number, { agent }: Caller): Promise<Json> {
     if (result.text.length <= most || isInputRequired(result)) return result;
     const media = blocksOf(result).filter((block) => isMedia(block.value));
     if (media.reduce((left, block) => left - block.text.length, result.text.length) <= most) return result;
 
     const body = bodyOf(result);
     const id = host.randomId();
-    const handle = kept.put(agent, id, { text: result.text, body }, result.text.length + body.length) ? id : undefined;
+    const handle = (await store().put(agent, id, result.text)) ? id : undefined;
     const marks = ownMarks(result);
     const page = pageOf(body, 0, roomIn(most - JSON.stringify(marks).length));
     const rest = handle
       ? `Call read_result with handle "${handle}" and offset ${page.length} for more, or with a query or a JSON pointer.`
-      : 'The rest is too large to keep: ask the tool for less.';
+      : 'The rest could not be kept: ask the tool for less.';
     const texts = [page, `[Preview: ${page.length} of ${body.length} characters. ${rest}]`];
     const preview = Json.object({
       content: Json.array([...texts.map((text) => Json.of({ type: 'text', text }) as Json), ...media]),
@@ -70,19 +71,24 @@ export function addHandles({ methods, directory, host }: Broker, savings: Saving
     return preview;
   }
 
-  function read(
-    { handle, offset = 0, limit = Number.POSITIVE_INFINITY, query, pointer }: Reading,
-    { agent }: Caller,
-  ): Json {
-    const found = kept.get(agent, handle);
-    if (!found) {
-      throw new Refusal(
-        'invalid',
-        `That handle is unknown, or has expired after ${UNUSED_MINUTES} minutes or to make room.`,
-      );
+  async function partOf({ handle, pointer }: Reading, { agent }: Caller): Promise<string> {
+    const kept = await store().get(agent, handle);
+    if (kept === undefined) {
+      const minutes = HANDLE_UNUSED_MS / 60_000;
+      throw new Refusal('invalid', `That handle is unknown, or has expired after ${minutes} minutes or to make room.`);
     }
-    const text = pointer === undefined ? found.body : pick(Json.raw(found.text), pointer);
-    const room = roomIn(agent.settings.maxResultChars ?? 0);
+    const key = JSON.stringify([handle, pointer]);
+    const part =
+      open.get(agent, key) ?? (pointer === undefined ? bodyOf(Json.raw(kept)) : pick(Json.raw(kept), pointer));
+    // A slice keeps all of its source alive.
+    open.put(agent, key, part, key.length + kept.length);
+    return part;
+  }
+
+  async function read(reading: Reading, caller: Caller): Promise<Json> {
+    const { offset = 0, limit = Number.POSITIVE_INFINITY, query } = reading;
+    const text = await partOf(reading, caller);
+    const room = roomIn(caller.agent.settings.maxResultChars ?? 0);
     const start = boundary(text, offset);
     if (query) {
       const { lines, next } = matchesIn(text, query, start, room);
@@ -97,8 +103,8 @@ export function addHandles({ methods, directory, host }: Broker, savings: Saving
   directory.addGatewayTool({
     definition: READ_RESULT,
     isOffered: ({ policy }) => policy.settings.maxResultChars !== undefined,
-    run(args, caller) {
-      const result = read(args.value as unknown as Reading, caller);
+    async run(args, caller) {
+      const result = await read(args.value as unknown as Reading, caller);
       savings.record('handles', 0, result.text);
       return result;
     },

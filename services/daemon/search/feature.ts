@@ -1,5 +1,6 @@
 /** Tool search and the other savers of context, on this host. */
 import { addContext } from '../../core/context/context.ts';
+import { memoryHandles } from '../../core/context/handle-store.ts';
 import { Savings } from '../../core/context/savings.ts';
 import { Json } from '../../core/protocol/json.ts';
 import { type Embed, Embeddings } from '../../core/search/embeddings.ts';
@@ -17,7 +18,8 @@ export function savingsOf(daemon: Daemon): Savings {
 export function addSearch(daemon: Daemon): void {
   const { broker } = daemon;
   const search = new ToolSearch(async () => (await import('./lexicon-file.ts')).loadLexicon(broker.host.log));
-  addContext(broker, search, savingsOf(daemon));
+  const localHandles = memoryHandles(broker.host);
+  addContext(broker, search, savingsOf(daemon), () => daemon.shared.handles ?? localHandles);
   broker.methods.addForOwner({ 'ohmcp/savings.get': () => Json.of(savingsOf(daemon).report()) });
 
   let inForce: string | undefined;
