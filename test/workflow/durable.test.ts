@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { temporaryFolder } from '../support/cleanup.ts';
@@ -84,6 +84,18 @@ test('a torn journal falls back to its last whole state, and repeats no write th
 
   writeFileSync(path, readFileSync(path, 'utf8').replace('"format":1', '"format":2'));
   await expect(run(served.client, { id: 'torn', steps })).rejects.toThrow('format 2');
+});
+
+test('a write is not sent if the journal cannot take it', async () => {
+  const meet = { arguments: { tag: 'gate', size: 2 } };
+  const steps = [step('gate', 'meet', meet), step('unjournalled', 'write', { after: ['gate'] })];
+  const running = run(served.client, { id: 'no disk', steps });
+  await until(() => timesCalled('gate'));
+  rmSync(journalOf('no disk'));
+  await served.client.call('m.meet', { size: 2 });
+  const result = await running;
+  expect(result).toMatchObject({ journalError: expect.stringContaining('ENOENT'), status: 'failed' });
+  expect([statuses(result), timesCalled('unjournalled')]).toEqual([{ gate: 'completed', unjournalled: 'failed' }, 0]);
 });
 
 test('runs belong to their agent, and go with it', async () => {

@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { connect } from '../../interfaces/node/index.ts';
 import { DOORS, textOf, verbatim } from '../support/client.ts';
 import { from, run, serve, statuses, step } from './setup.ts';
 
@@ -115,6 +116,16 @@ test('progress names each step and always rises, and `concurrency` holds', async
   expect(reports.map(({ message }) => message)).toEqual(['a: running', 'a: completed', 'b: running', 'b: failed']);
   expect(reports.every(({ progress }, at) => progress > (reports[at - 1]?.progress ?? 0))).toBe(true);
   expect(reports.at(-1)).toMatchObject({ progress: 2, total: 2, _meta: { 'ohmcp/step': { id: 'b' } } });
+});
+
+test('connect() runs a workflow, hears of each step and resumes', async () => {
+  const client = await connect({ home: served.daemon.home });
+  const heard = [];
+  const onProgress = ({ _meta }) => heard.push(_meta['ohmcp/step'].status);
+  expect((await client.runWorkflow({ id: 'api', steps: [step('a', 'fail')] }, { onProgress })).status).toBe('failed');
+  expect((await client.resumeWorkflow({ id: 'api', skip: ['a'] })).status).toBe('completed');
+  expect(heard).toEqual(['running', 'failed']);
+  await client.close();
 });
 
 test('run_workflow is listed only to agents that have it, and tells a model what is wrong', async () => {

@@ -53,8 +53,11 @@ export async function createKnowledge(settings: { roots: string[] }, site: Site,
       const isIndexing = follower.catchingUp !== undefined;
       const { passages, weights } = index.search(query, MOST_HITS);
       const order = (await linguist.reorder(query, passages.map(indexedText))) ?? [...passages.keys()];
+      const fit = fitTo(weights, linguist.analyse);
+      const best = order.slice(0, limit).map((place) => passages[place] as Passage);
       return {
-        passages: order.slice(0, limit).map((place) => present(passages[place] as Passage, weights, linguist.analyse)),
+        // The index knows words only by their hashes, and two may share one.
+        passages: best.filter((passage) => fit(indexedText(passage)) > 0).map((passage) => present(passage, fit)),
         incomplete: isIndexing ? 'Some files are still being indexed. Ask again shortly.' : undefined,
         notSearched: describeSkipped(collection.skipped),
       };
@@ -63,16 +66,21 @@ export async function createKnowledge(settings: { roots: string[] }, site: Site,
   return server;
 }
 
+/** How well a text fits the query. One Chinese character is found inside any pair. */
+function fitTo(weights: Ranking['weights'], analyse: Analyse): (text: string) => number {
+  return (text) => {
+    const terms = new Set(analyse(text));
+    const has = (term: string): boolean => terms.has(term) || (/^\P{ASCII}$/u.test(term) && text.includes(term));
+    return [...weights].reduce((sum, [term, weight]) => (has(term) ? sum + weight : sum), 0);
+  };
+}
+
 /** `line` is the one that fits the query best. */
-function present(passage: Passage, weights: Ranking['weights'], analyse: Analyse): object {
+function present(passage: Passage, fit: (text: string) => number): object {
   const { document, firstLine, heading } = passage;
   const lines = linesOf(passage);
-  const scores = lines.map((line) => {
-    const terms = new Set(analyse(line));
-    const has = (term: string): boolean => terms.has(term) || (/^[^\0-~]$/.test(term) && line.includes(term));
-    return [...weights].reduce((sum, [term, weight]) => (has(term) ? sum + weight : sum), 0);
-  });
-  const line = firstLine + scores.indexOf(Math.max(...scores));
+  const fits = lines.map(fit);
+  const line = firstLine + fits.indexOf(Math.max(...fits));
   return { file: document.name, line, firstLine, heading, text: lines.join('\n') };
 }
 

@@ -77,7 +77,7 @@ export class Run {
     if (both !== undefined) throw invalidParams(`Step "${both}" cannot be both retried and skipped`);
     for (const [id, { harmless }] of this.states) if (harmless) this.states.delete(id);
     for (const id of retry) this.states.delete(id);
-    for (const id of skipped) this.record(id, { status: 'skipped' });
+    for (const id of skipped) if (!this.isCleared(id)) this.record(id, { status: 'skipped' });
   }
 
   readonly resultOf = (step: string): Source | undefined => {

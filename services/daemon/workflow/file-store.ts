@@ -1,6 +1,6 @@
 /** Runs as files: a folder for each owner, a journal for each run. One daemon has a home, so a claim needs no lock. */
 import { hash } from 'node:crypto';
-import { appendFile, open, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { appendFile, constants, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../core/protocol/errors.ts';
 import { getOrCreate } from '../../core/support/collections.ts';
@@ -9,6 +9,8 @@ import type { Claim, RunKey, RunStore } from '../../core/workflow/store.ts';
 import { codeOf, writeAtomically } from '../io/files.ts';
 
 const { keptMs, runsPerAgent, bytesPerAgent } = WORKFLOW_LIMITS;
+/** A journal that someone has removed must fail, not begin again without its header. */
+const APPEND_ONLY = constants.O_WRONLY | constants.O_APPEND;
 
 interface RunFile {
   bytes: number;
@@ -36,7 +38,7 @@ export class FileRunStore implements RunStore {
       text,
       append: async (more) => {
         const before = shelf.files.get(path);
-        if (before) await appendFile(path, more, { flush: true });
+        if (before) await appendFile(path, more, { flag: APPEND_ONLY, flush: true });
         else await this.create(shelf, path, more);
         const bytes = Buffer.byteLength(more);
         shelf.files.set(path, { bytes: (before?.bytes ?? 0) + bytes, changedAt: Date.now() });
