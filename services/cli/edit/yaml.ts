@@ -15,8 +15,13 @@ export function editYaml(text: string, { path, value }: Edit): string {
     if (depth === 0 || !isMap(parent)) document.contents = node;
     else parent.set(key, node);
   }
-  const step = /^ +(?=[^\s#])/m.exec(text)?.[0].length;
-  return document.toString({ lineWidth: 0, indent: step ?? 2 }).replace(/\r?\n/g, lineEndOf(text));
+  const layout = {
+    lineWidth: 0,
+    indent: /^ +(?=[^\s#])/m.exec(text)?.[0].length ?? 2,
+    indentSeq: !/^( *)\S.*:\r?\n\1- /m.test(text),
+    flowCollectionPadding: /[[{] /.test(text),
+  };
+  return document.toString(layout).replace(/\r?\n/g, lineEndOf(text));
 }
 
 /** Under this schema every scalar stays the text that was typed: `007` does not come back as `7`. */
