@@ -1,9 +1,10 @@
 import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
+import { spawnCli } from '../support/daemon.ts';
 import { listenOnLoopback } from '../support/http.ts';
 import { mockServer } from '../support/mock.ts';
-import { isRunning } from '../support/wait.ts';
+import { isRunning, until } from '../support/wait.ts';
 import { APPS, newUser } from './user.ts';
 
 const faults = ({ findings }) =>
@@ -62,4 +63,13 @@ test('a running daemon is asked, and a fix is seen without restarting it', async
 
   user.write('ohmcp/config.json', { mcpServer: {} });
   expect(faults(await user.ask('doctor'))).toEqual([expect.stringContaining('Did you mean "mcpServers"?')]);
+});
+
+test('an interrupted doctor leaves no server behind', async () => {
+  const mock = await mockServer({ outlivesStdin: true, methods: { initialize: (call) => call.never() } });
+  const user = newUser({ 'ohmcp/config.json': { listen: false, mcpServers: { slow: mock.config } } });
+  const doctor = spawnCli(['doctor'], user.options);
+  await mock.waitFor('initialize');
+  expect(await doctor.stop('SIGINT')).not.toBe(0);
+  await until(() => !mock.pids().some(isRunning));
 });

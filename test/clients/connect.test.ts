@@ -91,6 +91,7 @@ test('what ohmcp cannot run stays with the client until it can, and one undo tak
   expect(Object.keys(user.json(CURSOR).mcpServers)).toEqual(['keyed', 'ohmcp']);
 
   user.write('ohmcp/ohmcp.env', 'ABSENT_KEY=here\n');
+  await user.run('agent', 'remove', 'cursor');
   await user.run('connect', 'cursor');
   expect(user.config().agents.cursor.allow).toEqual(['one.*', 'keyed.*']);
 

@@ -80,7 +80,7 @@ test('a broken file or entry is explained and keeps no other out, and a written 
   const { status, stdout, stderr } = await user.run('import');
   expect(status).toBe(1);
   expect(stderr).toMatch(/Skipped Windsurf.*line 1.*backslash/);
-  expect(stdout).toMatch(/words +its args must be array/);
+  expect(stdout).toMatch(/words +its args must be a list/);
   expect(stdout).toMatch(/boxed .*sandbox/);
   expect(stdout).not.toContain('\u001b');
   expect(stdout).not.toContain('sk-written-out');

@@ -46,8 +46,12 @@ test('JSON is read as JSON.parse reads it, and damaged text either has a value o
   fc.assert(property, { seed: 9, numRuns: 500 });
 });
 
-test('deep nesting is refused by name', async () => {
+test('deep nesting, a pasted space and a quoted number are refused by name', async () => {
   await expect(parseObject('c.json', '['.repeat(100_000))).rejects.toThrow('nested too deeply');
+  await expect(parseObject('c.yaml', 'a:\n  command: \u00a0node')).rejects.toThrow('line 2 has a no-break');
+  await expect(loadConfig('c.json', new Secrets(), '{"listen":{"port":"1"}}')).rejects.toThrow(
+    'listen.port must be a whole number, with no quotes',
+  );
 });
 
 test('the manual names every key, and its examples load', async () => {

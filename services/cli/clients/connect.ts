@@ -5,7 +5,7 @@ import { UsageError } from '../../daemon/config/config.ts';
 import type { Installation } from '../admin/installation.ts';
 import { type Edit, valueAt } from '../edit/edit.ts';
 import { type ConnectPlan, type ConnectRequest, planConnection } from './connect-plan.ts';
-import { Connections } from './connections.ts';
+import { type Connection, Connections } from './connections.ts';
 
 export interface ConnectOptions extends Omit<ConnectRequest, 'agent'> {
   agent?: string;
@@ -23,7 +23,7 @@ export interface Connected extends Omit<ConnectPlan, 'changes'> {
 export async function connectClient(ohmcp: Installation, options: ConnectOptions): Promise<Connected> {
   const { client, workspace, discovery, dryRun } = options;
   const connections = new Connections(ohmcp);
-  const connection = connections.find(client.id, workspace) ?? {
+  const connection: Connection = connections.find(client.id, workspace) ?? {
     client: client.id,
     workspace,
     agent: freeAgent(ohmcp, options),
@@ -33,7 +33,7 @@ export async function connectClient(ohmcp: Installation, options: ConnectOptions
   if ((options.agent ?? agent) !== agent) throw new UsageError(`It is connected as "${agent}". Undo that first.`);
 
   const { changes, ...plan } = await planConnection(ohmcp, { ...options, agent });
-  const before = ohmcp.agents.get(agent);
+  const before = ohmcp.agents.get(agent) ?? connection.grant;
   const [allow = [], deny = []] = (['allow', 'deny'] as const).map((list) => [
     ...new Set([...(before?.[list] ?? []), ...plan.grant[list]]),
   ]);
@@ -50,7 +50,7 @@ export async function connectClient(ohmcp: Installation, options: ConnectOptions
 
   if (!dryRun) {
     await ohmcp.change(agentEdits);
-    connections.keep(connection);
+    connections.keep(Object.assign(connection, { grant: { allow, deny } }));
   }
   const files = writes.map(({ file, edits }) => ({
     path: file.path,

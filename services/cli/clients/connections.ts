@@ -7,6 +7,7 @@ import { StoredDocument } from '../../core/support/document.ts';
 import type { Installation } from '../admin/installation.ts';
 import { type Edit, valueAt } from '../edit/edit.ts';
 import { replaceFile, TextFile } from '../edit/text-file.ts';
+import type { Grant } from './matching.ts';
 
 /** One write to a client's file. */
 interface Step {
@@ -23,6 +24,8 @@ export interface Connection {
   /** Absent for the client's own settings, which hold in every project. */
   workspace?: string;
   agent: string;
+  /** As last written. The originals may have been moved out, so it could not be worked out again. */
+  grant?: Grant;
   steps: Step[];
 }
 

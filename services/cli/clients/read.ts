@@ -15,6 +15,8 @@ import { milliseconds } from './dialects.ts';
 import { literal, translate } from './references.ts';
 import type { Source } from './sources.ts';
 
+/** Each is one edit of a file that is read again after it. */
+const MOST_SERVERS = 1000;
 const COMMON_KEYS = ['startTimeoutMs', 'timeoutMs', 'disabled', 'includeTools', 'disabledTools'];
 const LOCAL_KEYS = ['command', 'args', 'env', 'envFile', 'cwd', ...COMMON_KEYS];
 const REMOTE_KEYS = ['url', 'type', 'headers', 'oauth', ...COMMON_KEYS];
@@ -45,6 +47,9 @@ export async function readServers(source: Source): Promise<Found[]> {
   return sections.flatMap(({ path, project }) => {
     const entries = valueAt(file.value, path) ?? {};
     if (!isObject(entries)) throw new UsageError(`${file.path}: ${path.join('.')} must be an object`);
+    if (Object.keys(entries).length > MOST_SERVERS) {
+      throw new UsageError(`${file.path}: it has more than ${MOST_SERVERS} servers. Split it`);
+    }
     return Object.entries(entries).map(([key, written]) => {
       const title = client.id === 'cherry-studio' && valueAt(written, ['name']);
       const found = { source, name: String(title || key), path: [...path, key], project, leftBehind: [] };
@@ -129,7 +134,7 @@ function checked(name: string, server: JsonObject): ServerEntry {
 
 /** A client runs a server in the project, where ohmcp would run it beside the configuration. */
 function anchorPaths(entry: ServerEntry, { source, project }: Found, needWorkspace: () => string): void {
-  const { workspace } = source;
+  const { scope } = source;
   for (const key of ['cwd', 'envFile'] as const) {
     const path = entry[key];
     if (path && !/^(?:[~/\\]|[A-Za-z]:|\$\{)/.test(path)) entry[key] = resolve(literal(needWorkspace()), path);
@@ -137,7 +142,7 @@ function anchorPaths(entry: ServerEntry, { source, project }: Found, needWorkspa
   if (entry.cwd !== undefined) return;
   const words = [entry.command ?? '', ...(entry.args ?? [])];
   const isRelative = words.some((word) => /^\.\.?(?:[\\/]|$)/.test(word));
-  const isForProject = workspace !== undefined && (project ? existsSync(project) : namesFileIn(workspace, words));
+  const isForProject = project ? existsSync(project) : scope === 'loose' && namesFileIn(needWorkspace(), words);
   if (isRelative || isForProject) entry.cwd = literal(needWorkspace());
 }
 

@@ -68,7 +68,7 @@ export function describeConnection(
     lines.push(`Paste this into ${client.title}, and switch off the servers that it replaces:`, snippet);
   } else if (!dryRun && files.length > 0) {
     const undo = `ohmcp connect ${client.id}${workspace ? ` --workspace ${oneLine(shellWord(workspace))}` : ''} --undo`;
-    lines.push(`Restart ${client.title}. To go back: ${undo}`);
+    lines.push(`Restart ${client.title}. \`ohmcp doctor\` tries its servers, and this goes back: ${undo}`);
   }
   return lines.join('\n');
 }

@@ -120,8 +120,12 @@ async function add(name: string, options: AddOptions): Promise<void> {
     console.log('\nThis is not shown again. Send the token as "Authorization: Bearer …".');
     console.log(`A client on this machine needs none: ohmcp stdio --agent ${name}`);
   }
-  if (!settings.allow && !settings.ask) console.error('It may use nothing, since neither --allow nor --ask was given.');
-  (await listAgents(config)).filter((agent) => agent.name === name).forEach(warnOfUnmatched);
+  const added = (await listAgents(config)).find((agent) => agent.name === name);
+  if (added?.grant.allow || added?.grant.ask) warnOfUnmatched(added);
+  else console.error('It may use nothing, since neither --allow nor --ask was given.');
+  if (added && settings.allow && String(added.grant.allow) !== String(settings.allow)) {
+    console.error(oneLine(`Warning: the configuration's entry for ${name} wins, so it has: ${grantOf(added)}.`));
+  }
 }
 
 function warnOfUnmatched({ name, unmatched }: AgentStatus): void {

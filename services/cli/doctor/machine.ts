@@ -42,7 +42,10 @@ export async function checkStart(ohmcp: Installation): Promise<Finding[]> {
   try {
     const config = await loadConfig(file.path, new Secrets(), file.exists ? undefined : '{}');
     assertSafeExposure(config);
-    const stopped = daemon.ok('process', 'not running; a connected client starts it, and so does `ohmcp serve`');
+    const stopped = daemon.ok(
+      'process',
+      'none runs with this file; a connected client starts one, as does `ohmcp serve`',
+    );
     return [fine, stopped, await checkPort(config.listen)];
   } catch (error) {
     return [refusedConfiguration(error)];

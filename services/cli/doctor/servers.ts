@@ -47,6 +47,9 @@ async function tryHere(ohmcp: Installation, waiting: Waiting): Promise<ServerSta
   const servers = [...ohmcp.servers]
     .filter(([, entry]) => entry.directory === undefined)
     .map(([name, entry]) => defineServer(name, { ...entry, disabled: !ohmcp.isEnabled(name) }, surroundings));
+  // Servers run in process groups of their own, which Ctrl+C does not reach.
+  const interrupt = (): unknown => broker.stop(0).then(() => process.kill(process.pid, 'SIGINT'));
+  process.once('SIGINT', interrupt);
   try {
     broker.configure({ servers });
     await startAll(
@@ -57,6 +60,7 @@ async function tryHere(ohmcp: Installation, waiting: Waiting): Promise<ServerSta
     return listServers(broker);
   } finally {
     await broker.stop(0);
+    process.off('SIGINT', interrupt);
   }
 }
 

@@ -3,6 +3,14 @@ import { closest, distance } from 'fastest-levenshtein';
 import { getOrCreate } from '../../core/support/collections.ts';
 
 const MISTAKES_SHOWN = 10;
+const TYPE_NAMES: Record<string, string> = {
+  integer: 'a whole number',
+  number: 'a number',
+  string: 'text',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+};
 const validators = new Map<object, ValidateFunction>();
 
 /** One sentence for each mistake, naming the field and, for a misspelt key, the nearest valid one. */
@@ -14,11 +22,16 @@ export function findMistakes(schema: object, value: unknown): string[] {
   return validate(value) ? [] : (validate.errors ?? []).slice(0, MISTAKES_SHOWN).map(describe);
 }
 
-function describe({ instancePath, keyword, params, message, parentSchema }: ErrorObject): string {
+function describe({ instancePath, keyword, params, message, parentSchema, data }: ErrorObject): string {
   const steps = instancePath.split('/').slice(1);
   const field = (...more: string[]): string =>
     [...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')), ...more].join('.') || 'the top level';
   if (keyword === 'enum') return `${field()} must be one of ${params.allowedValues.join(', ')}`;
+  if (keyword === 'type') {
+    const [type = ''] = String(params.type).split(',');
+    const isQuoted = typeof data === 'string' && /^(?:[\d.]+|true|false)$/.test(data);
+    return `${field()} must be ${TYPE_NAMES[type] ?? type}${isQuoted ? ', with no quotes' : ''}`;
+  }
   if (keyword === 'not') return `${field()} must be an object or false`;
   if (keyword !== 'additionalProperties') return `${field()} ${message}`;
   const key: string = params.additionalProperty;

@@ -28,8 +28,8 @@ export function readText(file: string): string {
   }
 }
 
-/** JSON with comments and trailing commas. */
-export function parseJson(text: string): unknown {
+/** JSON with comments and trailing commas. Numbers and booleans stay text under the keys that `keepsText` accepts. */
+export function parseJson(text: string, keepsText: (keys: string[]) => boolean = isTextual): unknown {
   const at = (offset: number): string => {
     const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
     return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
@@ -49,7 +49,7 @@ export function parseJson(text: string): unknown {
   function read(node: Node, keys: string[]): unknown {
     const { type, children = [], value, offset, length } = node;
     if (type === 'array') return children.map((child) => read(child, keys));
-    if (type === 'number' || type === 'boolean') return isTextual(keys) ? text.slice(offset, offset + length) : value;
+    if (type === 'number' || type === 'boolean') return keepsText(keys) ? text.slice(offset, offset + length) : value;
     if (type !== 'object') return value;
     const members = new Map<string, unknown>();
     for (const [name, member] of children.map((property) => property.children as [Node, Node])) {
@@ -64,6 +64,9 @@ export function parseJson(text: string): unknown {
 export async function parseYaml(text: string): Promise<unknown> {
   // It is CommonJS, so as a chunk of its own it has only a default export.
   const { isPair, parseDocument, visit } = (await import('yaml')).default;
+  // To YAML it is a letter, so it would silently become part of a key or a value.
+  const pasted = text.split('\n').findIndex((line) => /^[ -]*(?:[\w.-]+: *)?[\u00a0\u3000]/.test(line));
+  if (pasted >= 0) throw new Error(`line ${pasted + 1} has a no-break or full-width space where a plain one belongs`);
   const document = parseDocument(text, { merge: true });
   const [error] = [...document.errors, ...document.warnings];
   // Only the first line: the rest quotes the file, which may hold a secret.
