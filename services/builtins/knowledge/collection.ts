@@ -33,7 +33,7 @@ export class Collection {
     const bytes = await readFile(path);
     if (!isUtf8(bytes) || bytes.includes(0)) {
       this.files.set(path, { stamp });
-      throw new Error('it is not UTF-8 text; save it as UTF-8');
+      throw new Error('it is not UTF-8 text, or holds NUL bytes; save it as UTF-8');
     }
     const document = { name: this.nameOf(path), bytes };
     this.files.set(path, { stamp, document });

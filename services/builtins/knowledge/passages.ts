@@ -42,7 +42,11 @@ export function* passagesOf(document: Document): Generator<Passage> {
       const { text, stop, after } = lineAt(bytes, next);
       const title = isFenced ? null : HEADING.exec(text);
       if (end > start && (title || stop - start > LONGEST_BYTES)) break;
-      if (title) heading = bytes.toString('utf8', next + title[0].length, stop).slice(0, HEADING_CHARS);
+      if (title)
+        heading = bytes
+          .toString('utf8', next + title[0].length, stop)
+          .slice(0, HEADING_CHARS)
+          .trim();
       if (FENCE.test(text)) isFenced = !isFenced;
       next = after;
       if (after > stop) line++;

@@ -53,11 +53,11 @@ export async function createKnowledge(settings: { roots: string[] }, site: Site,
       const isIndexing = follower.catchingUp !== undefined;
       const { passages, weights } = index.search(query, MOST_HITS);
       const order = (await linguist.reorder(query, passages.map(indexedText))) ?? [...passages.keys()];
-      const fit = fitTo(weights, linguist.analyse);
+      const fitOf = fitTo(weights, linguist.analyse);
       const best = order.slice(0, limit).map((place) => passages[place] as Passage);
       return {
         // The index knows words only by their hashes, and two may share one.
-        passages: best.filter((passage) => fit(indexedText(passage)) > 0).map((passage) => present(passage, fit)),
+        passages: best.filter((passage) => fitOf(indexedText(passage)) > 0).map((passage) => present(passage, fitOf)),
         incomplete: isIndexing ? 'Some files are still being indexed. Ask again shortly.' : undefined,
         notSearched: describeSkipped(collection.skipped),
       };
@@ -76,10 +76,10 @@ function fitTo(weights: Ranking['weights'], analyse: Analyse): (text: string) =>
 }
 
 /** `line` is the one that fits the query best. */
-function present(passage: Passage, fit: (text: string) => number): object {
+function present(passage: Passage, fitOf: (text: string) => number): object {
   const { document, firstLine, heading } = passage;
   const lines = linesOf(passage);
-  const fits = lines.map(fit);
+  const fits = lines.map(fitOf);
   const line = firstLine + fits.indexOf(Math.max(...fits));
   return { file: document.name, line, firstLine, heading, text: lines.join('\n') };
 }

@@ -31,7 +31,7 @@ export function addWorkflows(daemon: Daemon): void {
     run: handler('runAsTool'),
   });
 
-  const hasRuns = (): boolean => existsSync(daemon.home.path('runs'));
+  const hasRuns = (): boolean => daemon.shared.runs !== undefined || existsSync(daemon.home.path('runs'));
   host.after(FIRST_EXPIRY_MS, async () => hasRuns() && (await load()).workflowsOf(daemon));
   // Whoever is given the name next must not find these runs. An agent that only has a new token keeps them.
   agents.revoked.on(({ name, key }) => {

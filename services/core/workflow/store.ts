@@ -1,4 +1,5 @@
 /** Where durable runs are kept. To a store a run is a text that only grows, and that expires when it stops growing. */
+import { Refusal } from '../protocol/errors.ts';
 
 export interface RunKey {
   /** Whose it is. Ids of different owners never meet. */
@@ -13,6 +14,8 @@ export interface RunStore {
   /** The texts of the owner's runs, those that changed last first. */
   latest(owner: string, limit: number): AsyncIterable<string>;
   removeAll(owner: string): Promise<void>;
+  /** Only for a store that several daemons share. */
+  isClaimedElsewhere?(key: RunKey): Promise<boolean>;
 }
 
 export interface Claim {
@@ -23,4 +26,9 @@ export interface Claim {
   remove(): Promise<void>;
   /** Never rejects. */
   release(): Promise<void>;
+}
+
+export function noRoom(runs: number, bytes: number): Refusal {
+  const advice = 'Forget some, or send the workflow without an id.';
+  return new Refusal('limited', `This agent keeps ${runs} runs in ${bytes} bytes. ${advice}`);
 }

@@ -71,7 +71,7 @@ export class Workflows {
     const latest = records.length + 1;
     if (version && version > latest) throw invalidParams(`The run "${key.id}" has versions 1 to ${latest}`);
     const run = Run.restore({ header, records: records.slice(0, (version ?? latest) - 1) });
-    const isLive = version === undefined && this.isBusy(key);
+    const isLive = version === undefined && (await this.isLive(key));
     return report(isLive ? run : run.abandon(), { version: run.version }, isLive);
   }
 
@@ -79,7 +79,7 @@ export class Workflows {
     const runs: RunSummary[] = [];
     for await (const text of this.store.latest(owner, WORKFLOW_LIMITS.listedRuns)) {
       try {
-        runs.push(this.summarise(owner, text));
+        runs.push(await this.summarise(owner, text));
       } catch (error) {
         this.host.log.warn('A run is left out of a list', { cause: messageOf(error) });
       }
@@ -115,6 +115,10 @@ export class Workflows {
     return this.turns.has(nameOf(key));
   }
 
+  private async isLive(key: RunKey): Promise<boolean> {
+    return this.isBusy(key) || ((await this.store.isClaimedElsewhere?.(key)) ?? false);
+  }
+
   private async drive(run: Run, caller: Caller, admit?: Admit): Promise<Json> {
     const timeline = this.activity.begin(run, caller.agent.name);
     await new Scheduler(run, caller, timeline, admit).drive();
@@ -123,10 +127,10 @@ export class Workflows {
     return report(run, { version: run.journal && run.version, durationMs, journalError });
   }
 
-  private summarise(owner: string, text: string): RunSummary {
+  private async summarise(owner: string, text: string): Promise<RunSummary> {
     const journal = readJournal(text);
     const run = Run.restore(journal);
-    const isLive = this.isBusy({ owner, id: run.id });
+    const isLive = await this.isLive({ owner, id: run.id });
     const states = [...(isLive ? run : run.abandon()).states];
     return {
       id: run.id,

@@ -2,10 +2,9 @@
 import { hash } from 'node:crypto';
 import { appendFile, constants, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../../core/protocol/errors.ts';
 import { getOrCreate } from '../../core/support/collections.ts';
 import { WORKFLOW_LIMITS } from '../../core/workflow/limits.ts';
-import type { Claim, RunKey, RunStore } from '../../core/workflow/store.ts';
+import { type Claim, noRoom, type RunKey, type RunStore } from '../../core/workflow/store.ts';
 import { codeOf, writeAtomically } from '../io/files.ts';
 
 const { keptMs, runsPerAgent, bytesPerAgent } = WORKFLOW_LIMITS;
@@ -83,10 +82,7 @@ export class FileRunStore implements RunStore {
   private async create(shelf: Shelf, path: string, text: string): Promise<void> {
     const isFull = (): boolean => shelf.files.size >= runsPerAgent || shelf.bytes >= bytesPerAgent;
     if (isFull()) await this.expireFrom(shelf);
-    if (isFull()) {
-      const held = `${shelf.files.size} runs in ${shelf.bytes} bytes`;
-      throw new Refusal('limited', `This agent keeps ${held}. Forget some, or send the workflow without an id.`);
-    }
+    if (isFull()) throw noRoom(shelf.files.size, shelf.bytes);
     writeAtomically(path, text);
     await syncFolder(dirname(path));
   }

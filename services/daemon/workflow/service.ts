@@ -15,12 +15,16 @@ const services = new WeakMap<Daemon, Workflows>();
 export function workflowsOf(daemon: Daemon): Workflows {
   return getOrCreate(services, daemon, () => {
     const { host } = daemon.broker;
-    const store = new FileRunStore(daemon.home.path('runs'));
-    const expire = (): void => {
-      store.expire().catch((error) => host.log.warn('Expired runs were not removed', { cause: messageOf(error) }));
-      host.after(EXPIRY_EVERY_MS, expire);
-    };
-    expire();
-    return new Workflows(host, store, new Activity(host, workflowTotals));
+    return new Workflows(host, daemon.shared.runs ?? openFileStore(daemon), new Activity(host, workflowTotals));
   });
+}
+
+function openFileStore({ home, broker: { host } }: Daemon): FileRunStore {
+  const store = new FileRunStore(home.path('runs'));
+  const expire = (): void => {
+    store.expire().catch((error) => host.log.warn('Expired runs were not removed', { cause: messageOf(error) }));
+    host.after(EXPIRY_EVERY_MS, expire);
+  };
+  expire();
+  return store;
 }
