@@ -85,6 +85,12 @@ test.skipIf(process.platform === 'win32')('`ohmcp console` hands the browser the
   expect((await redeem(stdout.trim())).status).toBe(200);
 });
 
+test('the link has the address that the daemon was reached at', async () => {
+  const origin = daemon.url.replace('127.0.0.1', 'localhost');
+  const { stdout } = await daemon.run(['console', '--json'], { env: { OHMCP_URL: `${origin}/mcp` } });
+  expect(JSON.parse(stdout).url.split('#code=')[0]).toBe(`${origin}/`);
+});
+
 describe.skipIf(!hasChromium)('in Chromium', () => {
   test('the link signs in once, and leaves no cookie and no code in the address', async () => {
     const link = (await daemon.run(['console', '--no-open'])).stdout.trim();

@@ -86,7 +86,8 @@ test.each(['/stats', '/mcp/stats'])('%s counts what happened', async (path) => {
     workflows: { runs: 1, failedRuns: 0, steps: 2, speedUp: expect.any(Number) },
   });
   expect(json.tools.m__slow.p50).toBeGreaterThan(30);
-  expect(json.tokensSaved).toBe((await owner.result('ohmcp/savings.get')).compact.tokens);
+  expect(json.savings).toEqual(await owner.result('ohmcp/savings.get'));
+  expect(json.tokensSaved).toBe(json.savings.compact.tokens);
 });
 
 test('the last failures have their causes, without secrets', async () => {

@@ -32,13 +32,17 @@ export function useLive<T>(method: string | undefined, params: object = {}, ever
   useEffect(() => {
     let isCurrent = true;
     let timer: number | undefined;
+    let shown: string | undefined;
     async function poll(name: string): Promise<void> {
       const next = await ask<T>(name, text).then(
         (data): Live<T> => ({ data }),
         ({ message }): Live<T> => ({ error: message }),
       );
       if (!isCurrent) return;
-      setLive(({ data }) => ({ data, ...next }));
+      // Most answers are the same as the last, and need no drawing.
+      const answer = everyMs ? JSON.stringify(next) : '';
+      if (answer !== shown) setLive(({ data }) => ({ data, ...next }));
+      shown = answer;
       if (everyMs) timer = setTimeout(poll, document.hidden ? Math.max(everyMs, HIDDEN_EVERY_MS) : everyMs, name);
     }
     if (method) void poll(method);

@@ -73,7 +73,7 @@ const WORDS = {
   showMore: ['Show more', '显示更多'],
   pickTool: ['Pick a tool to try it.', '选择一个工具来试用。'],
   allTools: ['All tools', '全部工具'],
-  readOnly: ['Read-only', '只读'],
+  readOnly: ['Marked read-only', '标记为只读'],
   mayWrite: ['May change things', '可能修改数据'],
   arguments: ['Arguments', '参数'],
   noArguments: ['It names no arguments.', '此工具没有声明参数。'],

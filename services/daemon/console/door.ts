@@ -1,6 +1,7 @@
 /** The console's side of the daemon. A page that has signed in is the owner at `/rpc`, and has no other way in. */
 import { invalidParams } from '../../core/protocol/errors.ts';
 import { Json } from '../../core/protocol/json.ts';
+import { baseUrlOf } from '../auth/resource-metadata.ts';
 import type { Daemon } from '../daemon.ts';
 import { HttpRefusal, sendEmpty, sendJson } from '../doors/http/respond.ts';
 import { answerRpc } from '../doors/http/rpc.ts';
@@ -19,10 +20,10 @@ export class ConsoleDoor {
   /** The code is in the fragment, which a browser sends to no server and so to no log. */
   link(): Json {
     const { config, info } = this.daemon;
-    const address = (config.listen ? config.listen.publicUrl : undefined) ?? info.url;
-    if (!address) throw invalidParams('The console needs a port, and the configuration says "listen": false');
+    if (!info.url) throw invalidParams('The console needs a port, and the configuration says "listen": false');
     const { code, expiresAt } = this.signIns.issue();
-    const url = `${address.replace(/\/$/, '')}/#code=${code}`;
+    const listen = config.listen || {};
+    const url = `${listen.publicUrl ? baseUrlOf(undefined, listen) : info.url}/#code=${code}`;
     return Json.of({ url, expiresAt: new Date(expiresAt).toISOString() });
   }
 

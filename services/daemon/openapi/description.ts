@@ -4,6 +4,7 @@ import { freshen } from '../../core/methods/lists.ts';
 import { PRODUCT } from '../../core/product.ts';
 import { Json } from '../../core/protocol/json.ts';
 import { NEWEST_LEGACY } from '../../core/protocol/revisions.ts';
+import { baseUrlOf } from '../auth/resource-metadata.ts';
 import type { Daemon } from '../daemon.ts';
 import { sendJson } from '../doors/http/respond.ts';
 import type { Visit } from '../doors/http/visit.ts';
@@ -38,13 +39,8 @@ export async function sendDescription(daemon: Daemon, visit: Visit): Promise<voi
   const { view } = session;
   const tools = view.list('tools', NEWEST_LEGACY).get('tools') as Json;
   const description = view.derive('openapi', () => describe(tools.items()));
-  sendJson(visit.response, 200, description.with({ servers: [{ url: addressFor(daemon, visit) }] }).text);
-}
-
-/** Importers need an absolute address. The one that the description was fetched from is known to work. */
-function addressFor({ config: { listen } }: Daemon, { request }: Visit): string {
-  const { publicUrl, tls, behindTlsProxy } = listen || {};
-  return publicUrl?.replace(/\/$/, '') ?? `${tls || behindTlsProxy ? 'https' : 'http'}://${request.headers.host}`;
+  const url = baseUrlOf(visit.request.headers.host, daemon.config.listen || {});
+  sendJson(visit.response, 200, description.with({ servers: [{ url }] }).text);
 }
 
 function describe(tools: Json[]): Json {

@@ -19,7 +19,11 @@ export function addTelemetry(daemon: Daemon): void {
   const savings = savingsOf(daemon);
   const monitor = new Monitor(broker, () => sum(Object.values(savings.report()).map(({ tokens }) => tokens)));
   const stats = (limit?: number): Json =>
-    Json.object({ ...statsOf(broker, monitor, limit), workflows: workflowStats(workflowTotals) });
+    Json.object({
+      ...statsOf(broker, monitor, limit),
+      savings: savings.report(),
+      workflows: workflowStats(workflowTotals),
+    });
 
   broker.methods.addForOwner({
     'ohmcp/stats.get': (params) => stats(optional(params, 'limit', 'number')),

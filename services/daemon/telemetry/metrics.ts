@@ -1,7 +1,7 @@
 import { listServers, type ServerStatus } from '../../core/admin/servers.ts';
 import { PRODUCT } from '../../core/product.ts';
 import { sum } from '../../core/telemetry/histogram.ts';
-import { family, histogramSamples, type Labels, type Sample } from '../../core/telemetry/prometheus.ts';
+import { family, histograms, type Labels, type Sample } from '../../core/telemetry/prometheus.ts';
 import type { Series } from '../../core/telemetry/series.ts';
 import type { Tally } from '../../core/telemetry/tally.ts';
 import type { Daemon } from '../daemon.ts';
@@ -20,18 +20,16 @@ export function metricsOf(daemon: Daemon, tally: Tally): string {
 }
 
 function callMetrics(tally: Tally): string[] {
-  const perTool = (samples: typeof outcomeSamples): Sample[] =>
-    [...tally.tools.values()].flatMap((series) => samples(series, { server: series.server, tool: series.name }));
+  const tools = Array.from(tally.tools.values(), (series): [Series, Labels] => [
+    series,
+    { server: series.server, tool: series.name },
+  ]);
+  const perTool = tools.flatMap(([series, labels]) => outcomeSamples(series, labels));
   const perAgent = [...tally.agents.values()].flatMap((series) => outcomeSamples(series, { agent: series.name }));
   const turnedAway = Array.from(tally.turnedAway, ([reason, count]): Sample => [count, { reason }]);
   return [
-    family('calls_total', 'counter', 'Calls by tool and outcome.', perTool(outcomeSamples)),
-    family(
-      'call_duration_seconds',
-      'histogram',
-      'Time taken by calls that were not refused.',
-      perTool(histogramSamples),
-    ),
+    family('calls_total', 'counter', 'Calls by tool and outcome.', perTool),
+    histograms('call_duration_seconds', 'Time taken by calls that were not refused.', tools),
     family('agent_calls_total', 'counter', 'Calls by agent and outcome.', perAgent),
     family('turned_away_total', 'counter', 'Requests refused before they became calls.', turnedAway),
   ];

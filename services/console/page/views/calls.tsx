@@ -8,6 +8,9 @@ import { OutcomeBadge } from '../parts/outcome.tsx';
 import { linkTo } from '../route.ts';
 import { t } from '../words.ts';
 
+/** A busy daemon replaces every row each second, and the browser may be sharing its cores. */
+const ROWS = 40;
+
 export function useCalls(
   params: { troubled: boolean; limit?: number },
   isPaused = false,
@@ -18,6 +21,7 @@ export function useCalls(
 export function Calls({ troubled }: { troubled: boolean }): VNode {
   const [isPaused, setPaused] = useState(false);
   const { data, error } = useCalls({ troubled }, isPaused);
+  const [rows, setRows] = useState(ROWS);
   const toggle = isPaused ? 'resume' : 'pause';
   return (
     <>
@@ -42,8 +46,13 @@ export function Calls({ troubled }: { troubled: boolean }): VNode {
       <div class="card flush">
         {!data && <Pending error={error} />}
         {data?.calls.length === 0 && <Empty icon="calls">{t(troubled ? 'noTroubles' : 'noCalls')}</Empty>}
-        {data && data.calls.length > 0 && <CallTable calls={data.calls} />}
+        {data && data.calls.length > 0 && <CallTable calls={data.calls.slice(0, rows)} />}
       </div>
+      {data && data.calls.length > rows && (
+        <button type="button" class="button quiet" onClick={() => setRows(Infinity)}>
+          {t('showMore')}
+        </button>
+      )}
     </>
   );
 }
@@ -62,7 +71,7 @@ function CallTable({ calls }: { calls: RecentCall[] }): VNode {
       </thead>
       <tbody>
         {calls.map(({ serial, at, agent, target, outcome, durationMs, cache, cause }) => (
-          // The daemon's slot: a busy one replaces every row each second, and rewriting them is cheaper than remaking them.
+          // A call keeps its row, and the row of one that has left is used again.
           <tr key={serial % calls.length}>
             <td class="when muted">{time(at)}</td>
             <td class="who clip">{agent}</td>
