@@ -11,6 +11,7 @@ export type {
   ServerRequest,
   SessionState,
 } from './context.ts';
+export { type LoadedServer, type LoadOptions, loadServer, type SaveOptions, saveServer } from './directory/index.ts';
 export type { Connection, Peer, Running, ServerOptions, StartOptions, Transport } from './options.ts';
 export type { PromptArgument, PromptDescription, PromptHandler } from './prompts.ts';
 export type { ResourceContent, ResourceDescription, ResourceWrapper } from './resources.ts';

@@ -44,7 +44,7 @@ export class Server {
   method(name: string, handler: MethodHandler): void {
     if (RESERVED.test(name)) throw new TypeError(`The method name "${name}" is reserved`);
     this.methods.set(name, handler);
-    this.runtime?.addMethod(name);
+    this.starting?.then((runtime) => runtime.addMethod(name), ignore);
   }
 
   async start(options: StartOptions = {}): Promise<Running> {
@@ -57,8 +57,8 @@ export class Server {
       throw error;
     }
     const { url, token, handle } = this.runtime;
-    for (const name of this.methods.keys()) this.runtime.addMethod(name);
-    return { url, token, handle, stopped: this.runtime.stopped.then(() => this.reset()) };
+    const reset = (): void => this.reset();
+    return { url, token, handle, stopped: this.runtime.stopped.then(reset, reset) };
   }
 
   /** Calls in flight get `graceMs` to finish, and are then aborted. The server can be started again. */

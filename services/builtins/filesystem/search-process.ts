@@ -1,1 +1,4 @@
-export {};
+import { serveJobs } from '../serve-jobs.ts';
+import { search } from './search.ts';
+
+serveJobs(search);

@@ -1,22 +1,29 @@
 /** The built-in tools: servers written on the public API, which run inside the daemon and load once configured. */
 import { hash } from 'node:crypto';
 import type { Server } from '../../../interfaces/node/server/index.ts';
+import type { Site } from '../../builtins/site.ts';
 import { messageOf } from '../../core/protocol/errors.ts';
 import type { ServerDefinition } from '../../core/providers/provider.ts';
 import type { Builtins, Config } from '../../daemon/config/config.ts';
+import { readText } from '../../daemon/config/parse.ts';
 import { expand, resolvePath } from '../../daemon/config/variables.ts';
 import type { Daemon } from '../../daemon/daemon.ts';
 import { Secrets } from '../../daemon/secrets.ts';
 import { brokenServer } from '../../daemon/upstream/definitions.ts';
+import { ProcessTree } from '../../daemon/upstream/process-tree.ts';
+import { hostDirectories } from './directories.ts';
 
-/** What a built-in server is told of the daemon that it runs in. */
-export interface Site {
-  /** Makes a configured path absolute. */
-  resolve(path: string): string;
-  /** ohmcp's own files and folders, which no tool may reach. */
-  readonly offLimits: readonly string[];
-  /** Runs `release` when the server stops. */
-  onStop(release: () => unknown): void;
+export function addBuiltins(daemon: Daemon): void {
+  hostDirectories(daemon);
+  mountBuiltin(daemon, 'filesystem', async (settings, site) =>
+    (await import('../../builtins/filesystem/server.ts')).createFilesystem(settings, site),
+  );
+  mountBuiltin(daemon, 'terminal', async (settings, site) =>
+    (await import('../../builtins/terminal/server.ts')).createTerminal(settings, site),
+  );
+  mountBuiltin(daemon, 'database', async (settings, site) =>
+    (await import('../../builtins/database/server.ts')).createDatabase(settings, site),
+  );
 }
 
 /**
@@ -28,10 +35,14 @@ export function mountBuiltin<Name extends keyof Builtins>(
   name: Name,
   create: (settings: NonNullable<Builtins[Name]>, site: Site) => Promise<Server>,
 ): void {
+  const { home, configFile } = daemon;
+  const launch: Site['launch'] = (program) => new ProcessTree(program);
+
   async function define(written: NonNullable<Builtins[Name]>, config: Config): Promise<ServerDefinition> {
     const settings = expand(written, config.folder, daemon.secrets);
     const resolve = (path: string): string => resolvePath(config.folder, path);
-    const offLimits = [daemon.home.folder, daemon.configFile, ...secretFilesOf(config).map(resolve)];
+    const own = [home.folder, home.path('state'), configFile, `/proc/${process.pid}`];
+    const offLimits = [...own, ...secretFilesOf(config).map(resolve)];
     const { ServerProvider } = await import('../../../interfaces/node/server/running/provider.ts');
     return {
       name,
@@ -40,7 +51,7 @@ export function mountBuiltin<Name extends keyof Builtins>(
       resident: true,
       fingerprint: hash('sha256', JSON.stringify([settings, offLimits])),
       createProvider: (context) =>
-        new ServerProvider((onStop) => create(settings, { resolve, offLimits, onStop }), context),
+        new ServerProvider((onStop) => create(settings, { resolve, offLimits, launch, onStop }), context),
     };
   }
 
@@ -53,11 +64,10 @@ export function mountBuiltin<Name extends keyof Builtins>(
 
 /** The files that a configuration takes its secrets from are part of it. */
 function secretFilesOf(config: Config): string[] {
-  const { listen, mcpServers, folder } = config;
+  const { listen, mcpServers, folder, file } = config;
   const { tls } = listen || {};
-  const referenced = Array.from(JSON.stringify(config).matchAll(/\$\{file:([^}"]*)\}/g), ([, path]) =>
-    JSON.parse(`"${path}"`),
-  );
+  // Only the file has all its references still: some are filled in as it is read.
+  const referenced = file ? (readText(file).match(/(?<=\$\{file:)[^}]*/g) ?? []) : [];
   const envFiles = Object.values(mcpServers).flatMap(({ envFile }) => {
     try {
       return envFile ? [expand(envFile, folder, new Secrets())] : [];
@@ -68,5 +78,3 @@ function secretFilesOf(config: Config): string[] {
   });
   return [...referenced, ...envFiles, ...(tls ? [tls.key] : [])];
 }
-
-export function addBuiltins(_daemon: Daemon): void {}

@@ -8,8 +8,8 @@ import type { Session } from '../../../../services/core/session/session.ts';
 import { getOrCreate } from '../../../../services/core/support/collections.ts';
 import type { CallerIdentity, SessionState } from '../context.ts';
 
-const CALLER = 'ohmcp/caller';
-const SESSION = 'ohmcp/session';
+const CALLER = 'ohmcp/relayed.caller';
+const SESSION = 'ohmcp/relayed.session';
 
 export interface Identifier {
   caller(caller: Caller, params: Json): CallerIdentity;

@@ -77,6 +77,8 @@ export class ServerProvider implements Provider {
 
   private async serveBroker(method: string, uri: string): Promise<Json> {
     const { tools, prompts, resources } = this.server;
+    // The broker asks at the first of a run of edits. It should not see a tool gone that is being replaced.
+    await undefined;
     switch (method) {
       case 'tools/list':
         return Json.raw(encode({ tools: tools.list() }));

@@ -24,6 +24,7 @@ import { dispatch } from './dispatch.ts';
 import { brokerIdentifier, type Identifier, relayedIdentifier } from './identity.ts';
 import { ServerProvider } from './provider.ts';
 import { admitResource } from './read-resource.ts';
+import { reserveStdout } from './stdout.ts';
 
 const KEEP_ALIVE_MS = 60_000;
 
@@ -128,6 +129,7 @@ export class Standalone implements Runtime {
     if (port !== undefined) this.listener = await listenHttp(this.door, this.options, process.cwd());
     await transport?.start((peer) => this.accept(peer));
     if (port !== undefined || mount || transport) return;
+    reserveStdout();
     // Whoever holds stdin has started this process, and so owns it.
     const door = { input: process.stdin, output: process.stdout, maxBytes, caller: this.broker.agents.owner };
     void serveLines(this.broker, door).then(() => this.stop(0));
