@@ -20,6 +20,7 @@ export class NotRunning extends Error {
   }
 }
 
+/** @internal */
 export async function dialerFor(options: LinkOptions): Promise<Dialer> {
   if (options.url !== undefined) return (await import('./http-link.ts')).httpDialer(new URL(options.url), options);
   // Going on would make the caller the owner, whatever agent it meant to be.

@@ -2,7 +2,7 @@ import type { Requester } from '../../services/core/caller.ts';
 import { McpClient } from '../../services/core/client/client.ts';
 import { silentRequester } from '../../services/core/client/silent-requester.ts';
 import { memoryStorage } from '../../services/core/host.ts';
-import { methodNotFound } from '../../services/core/protocol/errors.ts';
+import { CODES, methodNotFound, RpcError } from '../../services/core/protocol/errors.ts';
 import type { Json, JsonObject } from '../../services/core/protocol/json.ts';
 import type { Topic } from '../../services/core/protocol/types.ts';
 import { type ProviderContext, TransportError } from '../../services/core/providers/provider.ts';
@@ -103,7 +103,15 @@ export class Wire {
     };
     const host = nodeHost({ debug: ignore, info: ignore, warn: ignore, error: ignore }, memoryStorage());
     const client = new McpClient(host, [await dialerFor(this.options)], {}, context);
-    await client.start();
+    await client.start().catch((error) => {
+      const isRefused = error instanceof TransportError && error.status === 401;
+      throw isRefused
+        ? new RpcError(
+            CODES.unauthenticated,
+            `The daemon at ${this.options.url} refused the token or the signature (HTTP 401)`,
+          )
+        : error;
+    });
     return client;
   }
 }

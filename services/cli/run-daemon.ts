@@ -1,9 +1,11 @@
 import { ignore } from '../core/support/waiting.ts';
 import { Daemon, type DaemonOptions } from '../daemon/daemon.ts';
 import { FEATURES } from './features/index.ts';
+import { keepHeapSmall } from './small-heap.ts';
 
 /** Starts the whole daemon in this process, which ends when the daemon does. */
 export async function runDaemon(options: Omit<DaemonOptions, 'features'>): Promise<Daemon> {
+  keepHeapSmall();
   const starting = Daemon.start({ ...options, features: FEATURES });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     process.on(signal, () => starting.then((daemon) => daemon.stop(), ignore));

@@ -20,6 +20,8 @@ import { addResources } from './methods/resources.ts';
 import { addTools } from './methods/tools.ts';
 import type { CallRecord } from './pipeline/audit.ts';
 import type { Attempt, Handler } from './pipeline/call.ts';
+import { forward } from './pipeline/forward.ts';
+import { memoryRates, type RateStore } from './pipeline/limit.ts';
 import { createPipeline } from './pipeline/pipeline.ts';
 import { PRODUCT } from './product.ts';
 import { CODES, Refusal, RpcError } from './protocol/errors.ts';
@@ -62,6 +64,9 @@ export class Broker {
   readonly parking: Parking;
   /** A host may put a stage around it, as tracing does. */
   pipeline: Handler<Attempt>;
+  /** These two are replaced when several daemons act as one. */
+  rates: RateStore;
+  forward: Handler;
   readonly sessions = new Set<Session>();
 
   readonly calls = new Emitter<CallRecord>();
@@ -84,6 +89,8 @@ export class Broker {
     this.directory = new Directory(host, this.servers);
     this.approvals = new Approvals(host);
     this.parking = new Parking(host);
+    this.rates = memoryRates(host);
+    this.forward = forward(host);
     this.pipeline = createPipeline(this);
     for (const add of FEATURES) add(this);
 
@@ -91,7 +98,6 @@ export class Broker {
     this.agents.revoked.on((agent) => {
       for (const session of agent.sessions) session.close(new RpcError(CODES.unauthenticated, 'The agent was revoked'));
       this.servers.release(agent.key);
-      this.cache.remove((_, key) => key.includes(agent.key));
     });
     this.directory.changed.on(() => {
       for (const session of this.sessions) for (const listener of session.listeners) listener.checkLists();

@@ -2,10 +2,12 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Broker } from '../core/broker.ts';
+import type { HandleStore } from '../core/context/handle-store.ts';
 import { messageOf } from '../core/protocol/errors.ts';
 import type { ServerDefinition } from '../core/providers/provider.ts';
 import { Emitter } from '../core/support/emitter.ts';
 import { deferred, ignore } from '../core/support/waiting.ts';
+import type { RunStore } from '../core/workflow/store.ts';
 import { Guard } from './auth/guard.ts';
 import { claimHome } from './claim.ts';
 import { type Config, type Listen, UsageError } from './config/config.ts';
@@ -26,7 +28,7 @@ import { killMarked, RUN_ID } from './upstream/process-tree.ts';
 const DRAIN_MS = 10_000;
 
 /** Adds methods, routes or servers. It runs before the first configuration is applied. */
-export type Feature = (daemon: Daemon) => void;
+export type Feature = (daemon: Daemon, first: Config) => unknown;
 
 export interface DaemonOptions {
   home: Home;
@@ -52,6 +54,10 @@ export class Daemon {
   readonly upstreamHooks: Pick<Surroundings, 'credentialsFor' | 'hostDirectory'> = {};
   /** Emitted for the first configuration, and for each later one that is valid. */
   readonly configured = new Emitter<Config>();
+  /** Stores that replace this process's own, when several daemons act as one. */
+  readonly shared: { handles?: HandleStore; runs?: RunStore; isUp?(): boolean } = {};
+  /** Run once it listens, before it counts as started. */
+  readonly openings: (() => unknown)[] = [];
   /** Run once calls have drained and servers have stopped. */
   readonly cleanups: (() => unknown)[] = [];
   config: Config;
@@ -59,6 +65,7 @@ export class Daemon {
   configError: string | undefined = undefined;
   private listener: HttpListener | undefined = undefined;
   private ownerToken = '';
+  private store: string | undefined = undefined;
   private reloading: Promise<unknown> = Promise.resolve();
   private readonly ready = deferred();
   private readonly done = deferred();
@@ -100,6 +107,7 @@ export class Daemon {
     const reloaded = this.reloading.then(async () => {
       try {
         if (!this.broker.isDraining) await this.apply(await this.readConfig());
+        if (!this.broker.isDraining) writeRunFile(this.home, this.info);
         this.configError = undefined;
       } catch (error) {
         if (this.configError !== messageOf(error)) {
@@ -125,8 +133,11 @@ export class Daemon {
     if (killed?.runId) await killMarked(killed.runId);
     this.ownerToken = process.env.OHMCP_TOKEN?.trim() || readIfPresent(home.token)?.trim() || this.createToken();
     this.secrets.add(this.ownerToken);
-    for (const feature of this.options.features) feature(this);
+    this.store = config.store;
+    for (const feature of this.options.features) await feature(this, config);
     await this.apply(config);
+    for (const opening of this.openings) await opening();
+    writeRunFile(home, this.info);
     const inherited = process.env.OHOS_SOCKET_ohmcp;
     if (inherited) await this.sockets.listenForApps(Number(inherited));
     this.cleanups.push(watchConfig(this.configFile, () => this.reload().catch(ignore)));
@@ -153,6 +164,7 @@ export class Daemon {
   private async apply(config: Config): Promise<void> {
     const { broker, secrets, ownerToken } = this;
     const { agents, cache, security, folder, listen } = config;
+    if (config.store !== this.store) throw new UsageError(`${this.configFile}: a change of "store" needs a restart`);
     const applyGuard = this.guard.prepare(config);
     const surroundings = { host: broker.host, secrets, folder, ...this.upstreamHooks };
     const servers = [
@@ -175,7 +187,6 @@ export class Daemon {
     if (moves) this.listener?.close();
     this.listener = listener;
     this.config = config;
-    if (moves || readRunFile(this.home)?.runId !== RUN_ID) writeRunFile(this.home, this.info);
     this.configured.emit(config);
   }
 

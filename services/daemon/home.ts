@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { tmpdir, userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 
@@ -53,8 +52,10 @@ export class Home {
 
   socketNamed(name: string): string {
     const path = this.path(`${name}.sock`);
-    const short = `ohmcp-${hash('sha256', path).slice(0, 24)}`;
-    if (process.platform === 'win32') return `\\\\.\\pipe\\${short}`;
-    return Buffer.byteLength(path) <= SOCKET_PATH_BYTES ? path : join(tmpdir(), `ohmcp-${userInfo().uid}`, short);
+    const isWindows = process.platform === 'win32';
+    if (!isWindows && Buffer.byteLength(path) <= SOCKET_PATH_BYTES) return path;
+    // Loaded only here, since it would add a tenth to every `ohmcp call`.
+    const short = `ohmcp-${process.getBuiltinModule('node:crypto').hash('sha256', path).slice(0, 24)}`;
+    return isWindows ? `\\\\.\\pipe\\${short}` : join(tmpdir(), `ohmcp-${userInfo().uid}`, short);
   }
 }

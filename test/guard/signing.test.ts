@@ -102,7 +102,7 @@ describe('the nonce table', () => {
   const MINUTE = 60_000;
   const outcome = (nonces, digest, holder, now = 0) => {
     try {
-      nonces.spend(digest, holder, now + 5 * MINUTE, now);
+      nonces.spend({ digest, holder, sentAt: now, expiresAt: now + 5 * MINUTE }, now);
       return 200;
     } catch (refusal) {
       return refusal.status;

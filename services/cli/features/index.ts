@@ -1,6 +1,7 @@
 import { addAdmin } from '../../daemon/admin.ts';
 import { addAudit } from '../../daemon/audit/feature.ts';
 import { addAuth } from '../../daemon/auth/feature.ts';
+import { addCluster } from '../../daemon/cluster/feature.ts';
 import type { Feature } from '../../daemon/daemon.ts';
 import { addOpenApi } from '../../daemon/openapi/feature.ts';
 import { addSearch } from '../../daemon/search/feature.ts';
@@ -24,4 +25,6 @@ export const FEATURES: readonly Feature[] = [
   addModels,
   addWorkflows,
   addConsole,
+  // Last, since it wraps the methods of the others.
+  addCluster,
 ];

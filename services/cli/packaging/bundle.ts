@@ -1,11 +1,20 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
-import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+import { type ChunkingContext, type OutputOptions, type Plugin, rolldown } from 'rolldown';
 import manifest from '../../../package.json' with { type: 'json' };
+import { getOrCreate } from '../../core/support/collections.ts';
 import { CONFIG_SCHEMA } from '../../daemon/config/schema.ts';
+
+export interface Bundled {
+  name: string;
+  code: string;
+  sources: string[];
+}
+
+const IMPORT_OF_BUILTIN = /^import (?:(?:\* as )?([\w$]+),? ?)?(\{[^}]*\})? ?from "([\w:/]+)";$/gm;
 
 /**
  * Importing one of Node's modules as an ES module evaluates all its lazy members. That costs start-up time and
@@ -13,85 +22,100 @@ import { CONFIG_SCHEMA } from '../../daemon/config/schema.ts';
  */
 const requireBuiltins: Plugin = {
   name: 'require-builtins',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[a-z][\w:/]*$/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: kind } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'import-statement' }, ({ path }) => ({
-      contents: `module.exports = require(${JSON.stringify(path)});`,
-    }));
-    // A chunk of its own must name its exports.
-    bundler.onLoad({ filter: /./, namespace: 'dynamic-import' }, ({ path }) => {
-      const members = Object.entries(Object.getOwnPropertyDescriptors(process.getBuiltinModule(path)));
-      const eager = members.filter(([, { get, enumerable }]) => enumerable && !get).map(([name]) => name);
-      return {
-        contents: `const all = require(${JSON.stringify(path)}); export default all; export const { ${eager} } = all;`,
-      };
-    });
-  },
+  renderChunk: (code) =>
+    code.replace(IMPORT_OF_BUILTIN, (statement, whole?: string, members?: string, name = '') => {
+      if (!isBuiltin(name)) return statement;
+      const bindings = [whole, members?.replaceAll(' as ', ': ')].filter(Boolean);
+      return bindings.map((binding) => `const ${binding} = process.getBuiltinModule("${name}");`).join('');
+    }),
 };
 
 const precompileConfigSchema: Plugin = {
   name: 'precompile-config-schema',
-  setup(bundler) {
-    bundler.onLoad({ filter: /config[\\/]is-valid\.ts$/ }, () => {
-      const ajv = new Ajv({ strict: false, messages: false, code: { source: true, esm: true } });
-      return { contents: standalone.default(ajv, ajv.compile(CONFIG_SCHEMA)) };
-    });
+  load(id) {
+    if (!/config[\\/]is-valid\.ts$/.test(id)) return null;
+    const ajv = new Ajv({ strict: false, messages: false, code: { source: true, esm: true } });
+    // Under `not`, no code is made to describe mistakes.
+    return standalone.default(ajv, ajv.compile({ not: { not: CONFIG_SCHEMA } }));
   },
 };
 
-const COMMON: BuildOptions = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20.19',
-  mainFields: ['module', 'main'],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 200,
-  legalComments: 'none',
-  plugins: [requireBuiltins, precompileConfigSchema],
-  metafile: true,
-  write: false,
-  external: [...Object.keys(manifest.optionalDependencies), 'bufferutil', 'utf-8-validate'],
-  logLevel: 'warning',
+/**
+ * What is needed together shares a file: left to itself the bundler makes a hundred, at half a millisecond each.
+ * A module goes to the first group that imports it without `import()`.
+ */
+const GROUPS = {
+  client: ['interfaces/node/wire.ts'],
+  command: [
+    'services/cli/ask-daemon.ts',
+    'services/cli/terminal/failure.ts',
+    'services/daemon/run-file.ts',
+    'services/cli/commands/stdio.ts',
+  ],
+  broker: ['services/core/broker.ts'],
+  daemon: ['services/cli/run-daemon.ts'],
 };
 
-/** The package: ES modules, split so that what is optional loads on first use. */
-export function bundlePackage(entryPoints: Record<string, string>, outdir: string): ReturnType<typeof build> {
-  return build({
-    ...COMMON,
-    entryPoints,
-    outdir,
+function byGroup(): (id: string, context: ChunkingContext) => string | undefined {
+  const members = new Map<string, Set<string>>();
+  return (id, context) =>
+    Object.entries(GROUPS).find(([name, roots]) => {
+      const reached = getOrCreate(members, name, () => {
+        const ids = new Set(roots.map((root) => resolve(root)));
+        for (const each of ids)
+          for (const imported of context.getModuleInfo(each)?.importedIds ?? []) ids.add(imported);
+        return ids;
+      });
+      return reached.has(id);
+    })?.[0];
+}
+
+async function bundle(input: Record<string, string>, options: OutputOptions): Promise<Bundled[]> {
+  const build = await rolldown({
+    input,
+    platform: 'node',
+    resolve: { mainFields: ['module', 'main'] },
+    transform: { target: 'node20.19' },
+    external: [...Object.keys(manifest.optionalDependencies), 'bufferutil', 'utf-8-validate'],
+    plugins: [requireBuiltins, precompileConfigSchema],
+    preserveEntrySignatures: 'allow-extension',
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+  });
+  // Names are kept for the sake of stack traces.
+  const minify = { mangle: false, codegen: { removeWhitespace: true } };
+  const { output } = await build.generate({ minify, comments: false, ...options });
+  await build.close();
+  return output.flatMap((file) =>
+    file.type === 'chunk' ? { name: file.fileName, code: inAscii(file.code), sources: file.moduleIds } : [],
+  );
+}
+
+/** The engine keeps a source for good, at two bytes a character if any one needs it. */
+function inAscii(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** ES modules, split so that what is optional loads on first use. */
+export function bundleSplit(entryPoints: Record<string, string>): Promise<Bundled[]> {
+  const codeSplitting = { includeDependenciesRecursively: false, groups: [{ name: byGroup() }] };
+  return bundle(entryPoints, {
     format: 'esm',
-    splitting: true,
-    chunkNames: '[name]-[hash]',
-    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+    chunkFileNames: '[name]-[hash].js',
+    hashCharacters: 'hex',
+    codeSplitting,
   });
 }
 
-/** One CommonJS file, for a system image. */
-export function bundleWhole(entryPoint: string, outfile: string): ReturnType<typeof build> {
-  return build({
-    ...COMMON,
-    entryPoints: [entryPoint],
-    outfile,
-    format: 'cjs',
-    supported: { 'dynamic-import': true },
-    define: {
-      'import.meta.url': '__moduleUrl',
-      'import.meta.dirname': '__dirname',
-      'import.meta.filename': '__filename',
-    },
-    banner: { js: '"use strict"; const __moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
-  });
+/** One file: an ES module, or CommonJS if its name says so. */
+export function bundleWhole(entryPoint: string, name: string): Promise<Bundled[]> {
+  const format = name.endsWith('.cjs') ? 'cjs' : 'esm';
+  return bundle({ whole: entryPoint }, { format, entryFileNames: name, codeSplitting: false, strict: true });
 }
 
-/** The licences of the libraries inside a bundle, which must travel with it. */
-export function noticesFor(bundles: (Metafile | undefined)[]): string {
-  const inputs = bundles.flatMap((bundle) => Object.keys(bundle?.inputs ?? {}));
-  const folders = inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-  const notices = [...new Set(folders)].sort().map((folder) => {
+/** The licences of the libraries that these source files belong to, which must travel with a bundle. */
+export function noticesFor(sources: string[]): string {
+  const folders = sources.flatMap((path) => /^[^\0]*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(path) ?? []);
+  const notices = [...new Set(folders.map((folder) => resolve(folder)))].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8').trim() : ''}`;

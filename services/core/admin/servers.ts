@@ -1,9 +1,9 @@
 /** The owner's methods for servers, their changed tools and the cache. */
 import type { Broker } from '../broker.ts';
-import { hashArguments } from '../pipeline/cache.ts';
+import { keyPrefix } from '../cache/keys.ts';
 import { canonical } from '../protocol/canonical.ts';
 import { invalidParams } from '../protocol/errors.ts';
-import { EMPTY, Json } from '../protocol/json.ts';
+import { Json } from '../protocol/json.ts';
 import { optional, required } from '../protocol/params.ts';
 import type { ServerDefinition } from '../providers/provider.ts';
 import type { Server } from '../providers/server.ts';
@@ -82,22 +82,20 @@ export function addServerAdmin(broker: Broker): void {
       return Json.of({ ...cache.size, ...cache.limits, hits: cache.hits, misses: cache.misses });
     },
 
-    'ohmcp/cache.clear': () => {
+    'ohmcp/cache.clear': async () => {
+      const removed = await cache.store.remove('');
+      // A read that is under way must not be kept either.
       for (const server of servers.active) server.writes.outdate();
-      return Json.of({ removed: cache.remove(() => true) });
+      return Json.of({ removed });
     },
 
-    'ohmcp/cache.invalidate': (params, { session }) => {
+    'ohmcp/cache.invalidate': async (params, { session }) => {
       const tool = optional(params, 'tool', 'string');
       const entry = tool === undefined ? undefined : session.view.catalogue.find('tools', tool);
       if (tool !== undefined && !entry) throw invalidParams(`Unknown tool: ${tool}`);
       const server = entry?.server ?? enabled(required(params, 'server', 'string'));
-      const hash = optional(params, 'arguments', 'object') && hashArguments(host, params.get('arguments') ?? EMPTY);
-      const removed = cache.remove(
-        ({ name, argumentsHash, ...stored }) =>
-          stored.server === server && name === (entry?.name ?? name) && argumentsHash === (hash ?? argumentsHash),
-      );
-      return Json.of({ removed });
+      const args = optional(params, 'arguments', 'object') && params.get('arguments');
+      return Json.of({ removed: await cache.store.remove(keyPrefix(host, server, entry?.name, args)) });
     },
   });
 }

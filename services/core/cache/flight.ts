@@ -1,6 +1,7 @@
 import { type Caller, onBehalfOf } from '../caller.ts';
 import { cancelled } from '../protocol/errors.ts';
 import type { Json } from '../protocol/json.ts';
+import type { Generation } from './store.ts';
 
 /** One read that equal calls share. It is cancelled only when the last of them leaves. */
 export class Flight {
@@ -12,8 +13,7 @@ export class Flight {
 
   constructor(
     first: Caller,
-    /** Of the server's writes, when it began. */
-    readonly generation: number,
+    private readonly generation: Generation,
     run: (carrier: Caller) => Promise<Json>,
   ) {
     this.carrier = onBehalfOf(first, {
@@ -30,8 +30,9 @@ export class Flight {
     this.result = run(this.carrier);
   }
 
-  get isAbandoned(): boolean {
-    return this.carrier.cancellation.cancelled;
+  /** Whether a call that comes now may wait for it: not after a write, nor once all have left. */
+  isOpenAt(generation: Generation | undefined): boolean {
+    return generation === this.generation && !this.carrier.cancellation.cancelled;
   }
 
   wait(caller: Caller): Promise<Json> {

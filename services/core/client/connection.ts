@@ -151,7 +151,7 @@ export class Connection implements ChannelListener {
       // A modern server ends a listen stream this way. A legacy one withdraws a question.
       const id = params.get('requestId')?.text ?? NO_ID;
       if (this.revision === MODERN) this.failed(id, new TransportError('lost', 'it ended the request'));
-      else this.questions.get(id)?.cancel();
+      else this.withdraw(id);
     } else {
       const requester = method === 'notifications/message' ? this.causesOf(via).at(-1)?.requester : undefined;
       if (requester) requester.log(params);
@@ -164,14 +164,23 @@ export class Connection implements ChannelListener {
     const causes = this.causesOf(via);
     const withdrawn = new Cancellation();
     this.questions.set(id, withdrawn);
-    for (const pending of causes) pending.holds++;
+    let wanting = causes.length;
+    for (const pending of causes) {
+      pending.holds++;
+      pending.requester?.cancellation.on(() => --wanting === 0 && withdrawn.cancel());
+    }
     const answer = await this.context.ask(method, params, causes.at(-1)?.requester, withdrawn).then(
       (result) => formatResult(id, result),
       (error) => formatError(id, forLegacyServer(error)),
     );
     for (const pending of causes) pending.holds--;
+    // A server that took its question back expects no answer.
+    if (this.questions.delete(id)) await this.send(answer);
+  }
+
+  private withdraw(id: Id): void {
+    this.questions.get(id)?.cancel();
     this.questions.delete(id);
-    if (!withdrawn.cancelled) await this.send(answer);
   }
 
   /** A legacy server's question or log line names no request. It is never guessed between clients. */

@@ -67,12 +67,16 @@ export class Agent {
   }
 
   limit(rateLimit: RateLimit | undefined, maxInFlight: number | undefined): void {
-    const burst = rateLimit?.burst ?? Math.max(1, rateLimit?.perMinute ?? 0);
+    const burst = rateLimit ? burstOf(rateLimit) : 0;
     this.rateLimit = rateLimit;
     this.calls = rateLimit && new Bucket(rateLimit.perMinute, burst);
     this.flood = rateLimit && new Bucket(2 * rateLimit.perMinute + FLOOD_PER_MINUTE, 2 * burst + FLOOD_BURST);
     this.maxInFlight = maxInFlight ?? (this.policy.role === 'agent' ? LIMITS.callsInFlight : LIMITS.ownerCallsInFlight);
   }
+}
+
+export function burstOf({ perMinute, burst }: RateLimit): number {
+  return burst ?? Math.max(1, perMinute);
 }
 
 export function appKey({ bundle, userId, appIndex }: AppIdentity): string {

@@ -76,6 +76,12 @@ export class Agents {
     else throw invalidParams(`There is no agent "${name}"`);
   }
 
+  /** Another daemon has changed the issued agents. */
+  reloadIssued(): void {
+    this.issued.load();
+    this.rebuild();
+  }
+
   private rebuild(configured = this.configured, ownerHash = this.ownerHash): void {
     const entries = new Map<string, AgentSettings>([['local', {}], ...this.issued.byName]);
     for (const [name, settings] of Object.entries(configured)) entries.set(name, { ...entries.get(name), ...settings });

@@ -23,6 +23,8 @@ interface Held {
 export class Approvals {
   readonly changed = new Emitter();
   timeoutMs: number = LIMITS.approvalMs;
+  /** Why no approver could be reached just now, if that is so. */
+  obstacle: () => Refusal | undefined = () => undefined;
   private readonly held = new Map<string, Held>();
   /** Approved calls that ended in `input_required` with a state. Sent again with that state, each goes on once. */
   private readonly unfinished = new LRUCache<string, number>({ max: 256 });
@@ -63,6 +65,8 @@ export class Approvals {
 
   private async hold(call: Call): Promise<void> {
     const { caller, grant } = call;
+    const obstacle = this.obstacle();
+    if (obstacle) throw obstacle;
     const waiting = [...this.held.values()].filter((other) => other.call.caller.agent === caller.agent).length;
     if (waiting >= LIMITS.approvalsPerAgent) throw new Refusal('limited', `${waiting} calls already await approval.`);
 

@@ -8,10 +8,14 @@ export const RESERVED_NAMES: readonly string[] = ['owner', 'local', 'anonymous']
 /** The agents that `ohmcp agent add` made. Only the hash of a token is kept. */
 export class IssuedAgents {
   private readonly document: StoredDocument<[string, AgentSettings][]>;
-  readonly byName: Map<string, AgentSettings>;
+  byName = new Map<string, AgentSettings>();
 
   constructor(private readonly host: Host) {
     this.document = new StoredDocument(host.storage, 'agents');
+    this.load();
+  }
+
+  load(): void {
     this.byName = new Map(this.document.load());
   }
 

@@ -1,85 +1,71 @@
 /** The cache is never a guess: it keeps what a tool, the configuration or a resource's `ttlMs` allows, until a write. */
 import { Flight } from '../cache/flight.ts';
-import type { ResultCache, Stored } from '../cache/result-cache.ts';
+import { keyOf } from '../cache/keys.ts';
+import type { ResultCache } from '../cache/result-cache.ts';
+import type { Generation, Stored } from '../cache/store.ts';
 import type { Host } from '../host.ts';
-import { canonical } from '../protocol/canonical.ts';
 import { isInputRequired, isRetry } from '../protocol/input.ts';
 import { Json, withMeta } from '../protocol/json.ts';
 import { MODERN } from '../protocol/revisions.ts';
 import { rootsOf } from '../session/roots.ts';
+import { InFlight } from '../support/in-flight.ts';
 import type { Call, Handler, Stage } from './call.ts';
 
-export function hashArguments(host: Host, args: Json): string {
-  return host.sha256(canonical(args));
-}
-
 export function cache(host: Host, results: ResultCache): Stage {
-  const flights = new Map<string, Flight>();
+  const flights = new InFlight<string, Flight>();
 
-  async function lookUp(call: Call, next: Handler): Promise<Json> {
-    const { server, name } = call.grant.entry;
-    const argumentsHash = hashArguments(host, call.arguments);
-    const subject = `${argumentsHash} ${call.method} ${server.name.length} ${server.name} ${name}`;
-    const ownKey = `${await audienceOf(call, false)}\n${subject}`;
-    const sharedKey = `${await audienceOf(call, true)}\n${subject}`;
-    const now = host.now();
-    const stored = results.get(sharedKey, server, now) ?? (call.tool ? undefined : results.get(ownKey, server, now));
-    if (stored && (!call.tool || now - stored.storedAt < call.grant.entry.traits.cacheTtlMs)) {
-      return hit(call, served(stored, now));
-    }
-
+  async function answer(call: Call, next: Handler): Promise<Json> {
+    const { server } = call.grant.entry;
+    const roots = server.knowledge.usesRoots ? (await rootsOf(call.caller)).text : undefined;
+    const key = keyOf(host, call, true, roots);
     // Whether a resource may be shared is known only from its result.
-    const flightKey = call.tool ? sharedKey : ownKey;
-    const joined = flights.get(flightKey);
-    if (joined && !joined.isAbandoned && server.writes.isUndisturbed(joined.generation)) {
-      const result = await joined.wait(call.caller).catch((error) => {
-        if (!joined.isPersonal) throw error;
-      });
-      if (result && !joined.isPersonal && !isInputRequired(result)) {
-        return result.value.isError ? result : hit(call, marked(result, 0));
-      }
-    }
+    const ownKey = call.tool ? key : keyOf(host, call, false, roots);
+    let { stored, generation } = await (call.lookedUp ?? results.store.lookUp(key, server));
+    if (!stored && ownKey !== key) ({ stored, generation } = await results.store.lookUp(ownKey, server));
 
-    call.cache = 'miss';
-    results.misses++;
-    const { generation } = server.writes;
+    const flight = flights.get(key);
+    const result =
+      served(call, stored, host.now()) ?? (flight?.isOpenAt(generation) ? await join(call, flight) : undefined);
+    call.cache = result ? 'hit' : 'miss';
+    results[result ? 'hits' : 'misses']++;
+    if (result) return result;
+    return generation === undefined ? next(call) : read(call, next, generation, key, ownKey);
+  }
+
+  function read(call: Call, next: Handler, generation: Generation, key: string, ownKey: string): Promise<Json> {
+    const storedAt = host.now();
     const flight: Flight = new Flight(call.caller, generation, async (caller) => {
       try {
         const result = await next({ ...call, caller });
-        const ttlMs = flight.isPersonal || !server.writes.isUndisturbed(generation) ? 0 : lifetimeOf(call, result);
-        const key = call.tool || result.value.cacheScope === 'public' ? sharedKey : ownKey;
-        const times = { storedAt: now, expiresAt: now + ttlMs };
-        if (ttlMs > 0) results.set(key, { text: result.text, server, name, argumentsHash, generation, ...times });
+        const expiresAt = storedAt + (flight.isPersonal ? 0 : lifetimeOf(call, result));
+        const stored = { text: result.text, generation, storedAt, expiresAt };
+        if (expiresAt > storedAt)
+          results.store.save(result.value.cacheScope === 'public' ? key : ownKey, call.grant.entry.server, stored);
         return result;
       } finally {
-        if (flights.get(flightKey) === flight) flights.delete(flightKey);
+        if (flights.get(key) === flight) flights.take(key);
       }
     });
     // A resource with no lifetime may differ between two reads, so only tools are joined.
-    if (call.tool) flights.set(flightKey, flight);
+    if (call.tool) flights.set(key, flight);
     return flight.wait(call.caller);
   }
 
-  function hit(call: Call, result: Json): Json {
-    call.cache = 'hit';
-    results.hits++;
-    return result;
-  }
-
-  return (next) => (call) => (isCacheable(call) ? lookUp(call, next) : next(call));
+  return (next) => (call) => (isCacheable(call) ? answer(call, next) : next(call));
 }
 
-function isCacheable({ method, tool, params, grant: { entry } }: Call): boolean {
+export function isCacheable({ method, tool, params, grant: { entry } }: Call): boolean {
   if (tool) return entry.traits.cacheTtlMs > 0 && !isRetry(params);
   return method === 'resources/read' && entry.server.knowledge.info?.revision === MODERN && !isRetry(params);
 }
 
-/** Who may be served the same entry: at most those who share the instance that produced it. */
-function audienceOf({ caller, grant }: Call, shareable: boolean): string | Promise<string> {
-  const { pool, definition, knowledge } = grant.entry.server;
-  const holder = pool.holderOf(caller.session);
-  const audience = shareable && !definition.seesCaller ? holder : `${holder} ${caller.agent.key}`;
-  return knowledge.usesRoots ? rootsOf(caller).then((roots) => `${audience} ${roots.text}`) : audience;
+/** Waits for an equal call. Undefined if its result turns out to be its own caller's alone. */
+async function join(call: Call, flight: Flight): Promise<Json | undefined> {
+  const result = await flight.wait(call.caller).catch((error) => {
+    if (!flight.isPersonal) throw error;
+  });
+  if (!result || flight.isPersonal || isInputRequired(result)) return undefined;
+  return result.value.isError ? result : marked(result, 0);
 }
 
 function lifetimeOf(call: Call, result: Json): number {
@@ -87,9 +73,13 @@ function lifetimeOf(call: Call, result: Json): number {
   return call.tool ? call.grant.entry.traits.cacheTtlMs : Number(result.value.ttlMs) || 0;
 }
 
-function served({ text, storedAt, expiresAt }: Stored, now: number): Json {
-  const result = marked(Json.raw(text), now - storedAt);
-  return result.value.ttlMs === undefined ? result : result.with({ ttlMs: expiresAt - now });
+function served({ tool, grant }: Call, stored: Stored | undefined, now: number): Json | undefined {
+  if (!stored || now >= stored.expiresAt) return undefined;
+  const ageMs = now - stored.storedAt;
+  // The clock may have been set back, or the tool's lifetime shortened.
+  if (ageMs < -1000 || (tool && ageMs >= grant.entry.traits.cacheTtlMs)) return undefined;
+  const result = marked(Json.raw(stored.text), Math.max(0, ageMs));
+  return tool ? result : result.with({ ttlMs: stored.expiresAt - now });
 }
 
 function marked(result: Json, ageMs: number): Json {

@@ -1,3 +1,4 @@
+import type { Found } from '../cache/store.ts';
 import type { Caller } from '../caller.ts';
 import type { Grant } from '../guard/policy.ts';
 import type { Json } from '../protocol/json.ts';
@@ -25,6 +26,8 @@ export interface Attempt {
 /** An attempt that has been authorised. */
 export interface Call extends Attempt {
   readonly grant: Grant;
+  /** Set by a remote store that asked for the cached result along with the rate limit, to save a round trip. */
+  lookedUp?: Promise<Found>;
 }
 
 /** May throw as well as reject. A stage that only checks is synchronous, and so costs no promise. */

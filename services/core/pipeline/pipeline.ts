@@ -5,14 +5,16 @@ import { approve } from './approve.ts';
 import { audit } from './audit.ts';
 import { authorise } from './authorise.ts';
 import { cache } from './cache.ts';
-import type { Attempt, Stage } from './call.ts';
-import { forward } from './forward.ts';
+import type { Attempt, Handler, Stage } from './call.ts';
 import { limit } from './limit.ts';
 import { validate } from './validate.ts';
 
 export function createPipeline(broker: Broker): (attempt: Attempt) => Promise<Json> {
   const { host } = broker;
-  const stages: Stage[] = [limit(host), validate(host), approve(broker.approvals), cache(host, broker.cache)];
-  const authorised = stages.reduceRight((next, stage) => stage(next), forward(host));
+  const stages: Stage[] = [limit(broker), validate(host), approve(broker.approvals), cache(host, broker.cache)];
+  const authorised = stages.reduceRight<Handler>(
+    (next, stage) => stage(next),
+    (call) => broker.forward(call),
+  );
   return audit(host, broker.calls, authorise(authorised));
 }

@@ -52,7 +52,7 @@ export class AppProvider implements Provider {
     });
     try {
       const send = (text: string): boolean => session.send(text);
-      return await session.questions.ask('tools/call', request, send, LIMITS.silenceMs, [caller.cancellation]);
+      return await session.questions.ask('tools/call', request, send, LIMITS.silenceMs, caller.cancellation);
     } catch (error) {
       const unanswered = error instanceof RpcError && error.code === CODES.unavailable;
       throw unanswered ? new TransportError(session.isClosed ? 'lost' : 'timeout', error.message) : error;

@@ -160,7 +160,7 @@ export class Instance implements ProviderContext {
     }
     const [session, another] = this.sessions;
     if (requester) return requester.ask(method, params, undefined, withdrawn);
-    if (session && !another && this.scope !== 'shared') return session.ask(method, params, undefined, [withdrawn]);
+    if (session && !another && this.scope !== 'shared') return session.ask(method, params, undefined, withdrawn);
     throw new RpcError(CODES.internal, 'It cannot be told which client this request is meant for');
   }
 

@@ -72,6 +72,12 @@ export class Servers {
     this.document.save([...this.switches]);
   }
 
+  /** Another daemon has changed the stored switches. */
+  reloadSwitches(): void {
+    this.switches = new Map(this.document.load());
+    this.configure(this.definitions);
+  }
+
   offer(definition: ServerDefinition): Server {
     const server = new Server(this.host, definition, this.listener);
     this.offered.add(server);

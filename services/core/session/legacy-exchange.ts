@@ -24,7 +24,7 @@ export class LegacyExchange extends Exchange {
   }
 
   ask(method: string, params: Json, _key?: string, withdrawn?: Cancellation): Promise<Json> {
-    return this.session.ask(method, params, this.reply, [this.reply && this.cancellation, withdrawn]);
+    return this.session.ask(method, params, this.reply, withdrawn ?? (this.reply && this.cancellation));
   }
 
   protected translate(result: Json): Json {

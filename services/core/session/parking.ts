@@ -17,7 +17,7 @@ export class Parking {
   constructor(private readonly host: Host) {}
 
   park(exchange: ModernExchange): string {
-    this.prefix ??= `${this.host.randomId().slice(0, 12)}.`;
+    this.prefix ??= this.host.randomId();
     const state = this.prefix + this.host.randomId();
     this.parked.set(state, { exchange, cancelExpiry: this.host.after(LIMITS.inputMs, () => exchange.cancel()) });
     exchange.cancellation.on(() => this.release(state));

@@ -5,9 +5,6 @@ import { formatNotification, formatRequest, type Id, type Response } from '../pr
 import type { Cancellation } from '../support/cancellation.ts';
 import type { Outlet } from './reply.ts';
 
-/** Any of these takes a question back. */
-export type Withdrawals = (Cancellation | undefined)[];
-
 /** The requests that the broker has sent to one legacy client. */
 export class Questions {
   private readonly waiting = new Map<Id, (outcome: Json | RpcError) => void>();
@@ -15,7 +12,7 @@ export class Questions {
 
   constructor(private readonly host: Host) {}
 
-  ask(method: string, params: Json, send: Outlet, timeoutMs: number, withdrawals: Withdrawals): Promise<Json> {
+  ask(method: string, params: Json, send: Outlet, timeoutMs: number, withdrawn?: Cancellation): Promise<Json> {
     return new Promise((resolve, reject) => {
       const id = `${++this.lastId}`;
       const withdraw = (error: RpcError): void => {
@@ -30,7 +27,7 @@ export class Questions {
       });
       if (!send(formatRequest(id, method, params)))
         this.settle(id, unanswered('The client has no stream open to ask on'));
-      for (const cancellation of withdrawals) cancellation?.on(() => withdraw(cancelled()));
+      withdrawn?.on(() => withdraw(cancelled()));
     });
   }
 

@@ -9,11 +9,12 @@ import { type Frame, formatNotification } from '../protocol/message.ts';
 import { NEWEST_LEGACY } from '../protocol/revisions.ts';
 import { type ClientCapabilities, type LogLevel, severity } from '../protocol/types.ts';
 import type { Discovery } from '../settings.ts';
+import type { Cancellation } from '../support/cancellation.ts';
 import { Emitter } from '../support/emitter.ts';
 import { InFlight } from '../support/in-flight.ts';
 import type { Exchange } from './exchange.ts';
 import type { Listener } from './listener.ts';
-import { Questions, type Withdrawals } from './questions.ts';
+import { Questions } from './questions.ts';
 import { receive } from './receive.ts';
 import type { Outlet, Reply } from './reply.ts';
 
@@ -98,7 +99,7 @@ export class Session {
   }
 
   /** Asks a legacy client, on the stream of the request that the question belongs to if there is one. */
-  async ask(method: string, params: Json, during?: Reply, withdrawals: Withdrawals = []): Promise<Json> {
+  async ask(method: string, params: Json, during?: Reply, withdrawn?: Cancellation): Promise<Json> {
     assertCanAnswer(this.capabilities, method, params);
     const { host } = this.broker;
     const needsId = params.value.mode === 'url' && params.value.elicitationId === undefined;
@@ -107,7 +108,7 @@ export class Session {
       needsId ? params.with({ elicitationId: host.randomId() }) : params,
       (text) => during?.send(text) || this.send(text),
       method === 'roots/list' ? ROOTS_MS : LIMITS.inputMs,
-      withdrawals,
+      withdrawn,
     );
   }
 

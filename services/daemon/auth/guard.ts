@@ -8,7 +8,7 @@ import type { Home } from '../home.ts';
 import { isLoopback } from '../loopback.ts';
 import { assertSafeExposure } from './exposure.ts';
 import type { JwtGate } from './jwt.ts';
-import { Nonces } from './nonces.ts';
+import { type NonceStore, Nonces } from './nonces.ts';
 import { challengeFor } from './resource-metadata.ts';
 import { checkSignature, WINDOW_MS } from './signature.ts';
 
@@ -16,6 +16,7 @@ import { checkSignature, WINDOW_MS } from './signature.ts';
 export class Guard implements Authenticator {
   /** The owner has no entry in the configuration, so its key comes the way its token does. */
   readonly ownerKey = process.env.OHMCP_SIGNING_KEY || undefined;
+  sharedNonces: NonceStore | undefined = undefined;
   private config: Pick<Config, 'listen' | 'security'> = {};
   private everyoneSigns = false;
   private jwtGate: Promise<JwtGate> | undefined = undefined;
@@ -47,7 +48,7 @@ export class Guard implements Authenticator {
     return agent || this.identifyStranger(request, token);
   }
 
-  verify({ headers }: IncomingMessage, agent: Agent, body: Buffer): void {
+  verify({ headers }: IncomingMessage, agent: Agent, body: Buffer): Promise<void> | void {
     const nonce = headers['x-mcp-nonce'];
     const signs = this.everyoneSigns || agent.settings.signingKey || headers['x-agent-signature'] !== undefined;
     if (!signs && nonce === undefined) return;
@@ -58,8 +59,13 @@ export class Guard implements Authenticator {
     const sentAt = signs ? checkSignature(headers, body, key as string, now) : now;
     // A signature names no agent, so those who share a key share their nonces.
     const digest = hash('sha256', `${signs ? key : agent.key}\n${nonce}`, 'buffer').toString('base64url', 0, 12);
+    const holder = encodeURIComponent(agent.name);
+    return (this.sharedNonces ?? this.journal).spend({ digest, holder, sentAt, expiresAt: sentAt + WINDOW_MS }, now);
+  }
+
+  get journal(): Nonces {
     this.nonces ??= new Nonces(this.home.path('state', 'nonces'));
-    this.nonces.spend(digest, encodeURIComponent(agent.name), sentAt + WINDOW_MS, now);
+    return this.nonces;
   }
 
   private identifyStranger(request: IncomingMessage, token: string | undefined): Promise<Agent> {

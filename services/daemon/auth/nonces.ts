@@ -14,6 +14,23 @@ const MINUTE_MS = 60_000;
 const SHARE = 500_000;
 const FILE_NAME = /^v1-(\d+)$/;
 
+export interface Nonce {
+  /** This and `holder` are single words. */
+  readonly digest: string;
+  readonly holder: string;
+  readonly sentAt: number;
+  readonly expiresAt: number;
+}
+
+export interface NonceStore {
+  /** Throws, or rejects with, an `HttpRefusal` if it is spent or its holder's share is full. */
+  spend(nonce: Nonce, now: number): Promise<void> | void;
+}
+
+export function replayed(): HttpRefusal {
+  return new HttpRefusal('replayed', 'This nonce has been used. Send a new one with each request');
+}
+
 class Generation {
   readonly digests = new Set<string>();
   readonly countByHolder = new Map<string, number>();
@@ -25,7 +42,7 @@ class Generation {
   }
 }
 
-export class Nonces {
+export class Nonces implements NonceStore {
   /** By the moment at which all of its nonces have expired. */
   private readonly generations = new Map<number, Generation>();
 
@@ -40,15 +57,14 @@ export class Nonces {
     }
   }
 
-  /** Throws an `HttpRefusal` if it is spent or the holder's share is full. `digest` and `holder` are single words. */
-  spend(digest: string, holder: string, expiresAt: number, now: number): void {
+  spend({ digest, holder, expiresAt }: Nonce, now: number): void {
     let held = 0;
     let firstEnd = Infinity;
     for (const [end, { digests, countByHolder }] of this.generations) {
       if (end < now) {
         this.forget(end);
       } else if (digests.has(digest)) {
-        throw new HttpRefusal('replayed', 'This nonce has been used. Send a new one with each request');
+        throw replayed();
       } else if (countByHolder.has(holder)) {
         held += countByHolder.get(holder) as number;
         firstEnd = Math.min(firstEnd, end);

@@ -36,6 +36,7 @@ export interface Listen {
   tls?: { cert: string; key: string };
   behindTlsProxy?: boolean;
   publicUrl?: string;
+  peerUrl?: string;
 }
 
 export interface JwtSettings {
@@ -89,6 +90,7 @@ export interface Config {
   agents?: Record<string, AgentSettings>;
   security?: Security;
   cache?: CacheSettings;
+  store?: string;
   /** The variables of these three are expanded by whoever uses them, so that an unset one stops nothing else. */
   builtins?: Builtins;
   models?: Record<string, ModelEntry>;

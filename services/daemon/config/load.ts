@@ -1,21 +1,19 @@
 import { dirname } from 'node:path';
 import { messageOf } from '../../core/protocol/errors.ts';
-import { isObject } from '../../core/support/collections.ts';
 import type { Secrets } from '../secrets.ts';
 import { findMistakes } from './check.ts';
 import { withoutClientKeys } from './client-keys.ts';
 import { type Config, UsageError } from './config.ts';
 import isValidConfig from './is-valid.ts';
-import { isYaml, parseJson, parseYaml, readText } from './parse.ts';
+import { parseObject, readText } from './parse.ts';
 import { CONFIG_SCHEMA } from './schema.ts';
 import { expand } from './variables.ts';
 
 /** Throws a `UsageError` that names the file and each field that is wrong. `text` stands in for the file's. */
 export async function loadConfig(file: string, secrets: Secrets, text?: string): Promise<Config> {
   try {
-    const source = text ?? readText(file);
-    const parsed = isYaml(file) ? await parseYaml(source) : parseJson(source);
-    if (!isObject(parsed)) throw new Error(parsed === undefined ? 'it is empty' : 'it must hold an object');
+    const parsed = await parseObject(file, text ?? readText(file));
+    if (!parsed) throw new Error('it is empty');
     return { ...checkConfig(withoutClientKeys(parsed), dirname(file), secrets), file };
   } catch (error) {
     throw new UsageError(`${file}: ${messageOf(error)}`);
@@ -48,5 +46,6 @@ export function checkConfig(value: object, folder: string, secrets: Secrets): Co
     agents: Object.fromEntries(agents),
     listen: expanded('listen', config.listen),
     security: expanded('security', config.security),
+    store: expanded('store', config.store),
   };
 }

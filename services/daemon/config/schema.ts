@@ -113,6 +113,7 @@ const listen = record('Where HTTP is served. false opens no port.', {
   tls: record('Serve HTTPS.', { cert: text('A PEM certificate file.'), key: text('Its key file.') }, ['cert', 'key']),
   behindTlsProxy: flag('A proxy in front provides TLS.'),
   publicUrl: text('The address that clients use, if a proxy changes it.'),
+  peerUrl: text('The address at which the other daemons of a store reach this one.'),
 });
 
 const security = record('Rules for all callers.', {
@@ -177,6 +178,7 @@ export const CONFIG_SCHEMA: Schema = {
     security,
     cache: record('Bounds of the result cache.', { maxEntries: count('In results.'), maxBytes: count('In bytes.') }),
     builtins,
+    store: text('A redis:// or rediss:// address, through which several daemons act as one.'),
     models: table('Models by name. "default" plans tasks, and "embeddings" improves search.', model),
     telemetry: record('Exports.', {
       traces: record(

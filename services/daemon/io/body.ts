@@ -9,6 +9,17 @@ type Sink = (chunk: Buffer | null) => void;
 /** A request that can hand its body straight over. As a stream, that takes a fifth of a whole call. */
 export class DirectRequest extends IncomingMessage {
   sink: Sink | undefined = undefined;
+  /** Only declared, because the base constructor sets it before a field would exist. */
+  declare private offersUpgrade: boolean | null;
+
+  /** Java's client and `curl --http2` offer HTTP/2 with every request. Only a WebSocket is taken out of HTTP. */
+  get upgrade(): boolean {
+    return this.offersUpgrade === true && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(offered: boolean | null) {
+    this.offersUpgrade = offered;
+  }
 
   override push(chunk: Buffer | null): boolean {
     if (!this.sink) return super.push(chunk);

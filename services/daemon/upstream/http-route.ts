@@ -24,7 +24,7 @@ export function routeTo(url: URL): Promise<Route> {
     if (!proxy) return { request, agent: new Agent(POOLING) };
     if (!/^https?:/.test(proxy)) throw new Error('only http:// and https:// proxies are supported');
     const ProxyAgent = secure
-      ? (await import('https-proxy-agent')).HttpsProxyAgent
+      ? (await import('./tunnel.ts')).Tunnel
       : (await import('http-proxy-agent')).HttpProxyAgent;
     return { request, agent: new ProxyAgent(proxy, POOLING) };
   });

@@ -5,6 +5,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { type Frame, type Id, NO_ID, readServerFrame } from '../../core/protocol/message.ts';
 import { MODERN } from '../../core/protocol/revisions.ts';
 import { TransportError } from '../../core/providers/provider.ts';
+import { InFlight } from '../../core/support/in-flight.ts';
 import { ignore } from '../../core/support/waiting.ts';
 import { readBody, textOf } from '../io/body.ts';
 import { routingHeaders } from '../routing-headers.ts';
@@ -18,7 +19,7 @@ const LINGER_MS = 1000;
 
 /** A server over Streamable HTTP, in either era. */
 export class StreamableChannel implements Channel {
-  private readonly calls = new Map<Id | HttpCall, HttpCall>();
+  private readonly calls = new InFlight<Id | HttpCall, HttpCall>();
   private sessionId: string | undefined = undefined;
   private revision: string | undefined = undefined;
   private isClosed = false;
@@ -43,7 +44,7 @@ export class StreamableChannel implements Channel {
     } catch (error) {
       if (id !== undefined) this.listener.failed(id, error as TransportError);
     } finally {
-      this.calls.delete(id ?? call);
+      this.calls.take(id ?? call);
     }
   }
 
@@ -135,7 +136,7 @@ export class StreamableChannel implements Channel {
         pauseMs = Math.max(position.retryMs ?? RETRY_MS, 100);
         await readEvents(response, position, ({ data }) => this.listener.received(readServerFrame(data)));
       }
-      this.calls.delete(call);
+      this.calls.take(call);
       const status = response?.resume().statusCode ?? 500;
       if (hasWorked && status === 404) this.listener.closed(new TransportError('lost', 'it has forgotten our session'));
       if (status < 500 && !(hasWorked && (status === 200 || status === 409))) return;

@@ -7,7 +7,7 @@ export interface Authenticator {
   /** From the headers alone, so that a stranger's body is never read. */
   identify(request: IncomingMessage, isCrossOrigin: boolean): Agent | Promise<Agent>;
   /** Once the body has been read. */
-  verify(request: IncomingMessage, agent: Agent, body: Buffer): void;
+  verify(request: IncomingMessage, agent: Agent, body: Buffer): Promise<void> | void;
 }
 
 export function tokenOf({ headers }: IncomingMessage): string | undefined {

@@ -21,11 +21,18 @@ const NO_BODY = Buffer.alloc(0);
 /** A visit while it is still being filled in. */
 type Arrival = { -readonly [K in keyof Visit]: Visit<Agent | undefined>[K] };
 
+/** Passes on the requests whose state is in another daemon. Both resolve with whether they did. */
+export interface Relay {
+  request(visit: Visit): Promise<boolean>;
+  upgrade(request: IncomingMessage, agent: Agent, socket: Duplex, head: Buffer): Promise<boolean>;
+}
+
 /** Everything served over HTTP. A request passes the origin check, authentication and the size limit, in that order. */
 export class HttpDoor {
   maxRequestBytes: number = LIMITS.requestBytes;
   /** Tracing replaces it, to take in the request's headers. */
   readFrame: (visit: Visit) => Frame = ({ body }) => clientFrameOf(body);
+  relay: Relay | undefined = undefined;
   readonly stateless: StatelessSessions;
   private origins = new Origins({});
   private readonly routes = new Map<string, Map<string, Route>>();
@@ -80,7 +87,8 @@ export class HttpDoor {
     const { acceptWebSocket, refuseUpgrade } = await import('./websocket.ts');
     try {
       const agent = await this.authenticator.identify(request, this.origins.check(request));
-      this.verified(request, agent, NO_BODY);
+      if (await this.relay?.upgrade(request, agent, socket, head)) return;
+      await this.verify(request, agent, NO_BODY);
       acceptWebSocket(this, agent, request, socket, head);
     } catch (error) {
       refuseUpgrade(socket, this.refusalFor(error, undefined, '/ws'));
@@ -101,12 +109,30 @@ export class HttpDoor {
 
   private serve(visit: Arrival, route: Route): void {
     try {
-      visit.agent = this.verified(visit.request, visit.agent, visit.body, route);
-      const outcome = route.handle(visit as Visit);
+      const outcome = route.access === 'public' ? this.servePublic(visit, route) : this.serveOrRelay(visit, route);
       if (outcome instanceof Promise) outcome.catch((error) => this.refuse(visit, error));
     } catch (error) {
       this.refuse(visit, error);
     }
+  }
+
+  private serveHere(visit: Arrival, route: Route): unknown {
+    const verifying = this.verify(visit.request, visit.agent, visit.body);
+    return verifying ? verifying.then(() => route.handle(visit as Visit)) : route.handle(visit as Visit);
+  }
+
+  private serveOrRelay(visit: Arrival, route: Route): unknown {
+    if (!this.relay || route.access === 'owner') return this.serveHere(visit, route);
+    return this.relay.request(visit as Visit).then((isRelayed) => isRelayed || this.serveHere(visit, route));
+  }
+
+  private async servePublic(visit: Arrival, route: Route & { access: 'public' }): Promise<unknown> {
+    try {
+      await this.verify(visit.request, visit.agent, visit.body);
+    } catch {
+      visit.agent = undefined;
+    }
+    return route.handle(visit);
   }
 
   private routeOf(method: string, path: string): Route {
@@ -128,16 +154,10 @@ export class HttpDoor {
     }
   }
 
-  private verified(request: IncomingMessage, agent: Agent | undefined, body: Buffer, route?: Route): Agent | undefined {
-    try {
-      // A body can take long enough to arrive for its sender to be revoked.
-      if (agent?.isRevoked) throw new HttpRefusal('unauthenticated', 'The agent was revoked');
-      if (agent) this.authenticator.verify(request, agent, body);
-      return agent;
-    } catch (error) {
-      if (route?.access === 'public') return undefined;
-      throw error;
-    }
+  private verify(request: IncomingMessage, agent: Agent | undefined, body: Buffer): Promise<void> | void {
+    // A body can take long enough to arrive for its sender to be revoked.
+    if (agent?.isRevoked) throw new HttpRefusal('unauthenticated', 'The agent was revoked');
+    return agent && this.authenticator.verify(request, agent, body);
   }
 
   /** Only the origins that the owner listed get CORS. */
@@ -160,7 +180,9 @@ export class HttpDoor {
 
   private refusalFor(error: unknown, agent: Agent | undefined, target: string): HttpRefusal {
     const refusal =
-      error instanceof Refusal && error.reason === 'limited' ? new HttpRefusal('limited', error.message) : error;
+      error instanceof Refusal
+        ? new HttpRefusal(error.reason === 'limited' ? 'limited' : 'unavailable', error.message)
+        : error;
     if (!(refusal instanceof HttpRefusal)) {
       this.broker.host.log.error('An HTTP request failed', { path: target, err: error });
       return new HttpRefusal('unavailable', 'Internal error');

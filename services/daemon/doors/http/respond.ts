@@ -15,6 +15,8 @@ const REASONS = {
   'not-found': [404, CODES.invalidRequest],
   'wrong-method': [405, CODES.invalidRequest],
   replayed: [409, CODES.replayed],
+  misdirected: [421, CODES.unavailable],
+  'outcome-unknown': [502, CODES.outcomeUnknown],
   'too-large': [413, CODES.invalidRequest],
   limited: [429, CODES.limited],
   unavailable: [503, CODES.unavailable],

@@ -1,0 +1,76 @@
+import { LRUCache } from 'lru-cache';
+import type { Server } from '../providers/server.ts';
+import type { CacheSettings } from '../settings.ts';
+
+export const DEFAULT_BOUNDS: Required<CacheSettings> = { maxEntries: 10_000, maxBytes: 32 * 1024 * 1024 };
+const ENTRY_OVERHEAD_BYTES = 300;
+
+/** Stands for the state of a server between two writes. */
+export type Generation = string | number;
+
+export interface Stored {
+  /** Text, so that nothing done to a result that was handed out can reach the stored one. */
+  readonly text: string;
+  /** When the read began. */
+  readonly generation: Generation;
+  readonly storedAt: number;
+  readonly expiresAt: number;
+}
+
+export interface Found {
+  /** Undefined while nothing read from the server may be kept. */
+  readonly generation: Generation | undefined;
+  /** Of that generation. It may have expired. */
+  readonly stored?: Stored | undefined;
+}
+
+/** Where cached results are kept: in this process, or shared between daemons. */
+export interface ResultStore {
+  bound(bounds: Required<CacheSettings>): void;
+  /** Never rejects: a store that cannot tell has no generation. */
+  lookUp(key: string, server: Server): Found | Promise<Found>;
+  save(key: string, server: Server, stored: Stored): void;
+  /** Returns how many it removed. */
+  remove(keyPrefix: string): number | Promise<number>;
+  readonly size: { entries: number; bytes: number };
+}
+
+export class MemoryResults implements ResultStore {
+  private bounds = DEFAULT_BOUNDS;
+  /** Made at the first result, because an LRU allocates for all of its entries at once. */
+  private entries: LRUCache<string, Stored> | undefined = undefined;
+
+  get size(): { entries: number; bytes: number } {
+    return { entries: this.entries?.size ?? 0, bytes: this.entries?.calculatedSize ?? 0 };
+  }
+
+  bound(bounds: Required<CacheSettings>): void {
+    if (JSON.stringify(bounds) !== JSON.stringify(this.bounds)) this.entries = undefined;
+    this.bounds = bounds;
+  }
+
+  lookUp(key: string, { writes: { generation } }: Server): Found {
+    const stored = this.entries?.get(key);
+    if (stored?.generation === generation) return { generation, stored };
+    this.entries?.delete(key);
+    return { generation };
+  }
+
+  save(key: string, { writes }: Server, stored: Stored): void {
+    const { maxEntries: max, maxBytes: maxSize } = this.bounds;
+    if (max === 0 || maxSize === 0 || stored.generation !== writes.generation) return;
+    this.entries ??= new LRUCache({ max, maxSize });
+    this.entries.set(key, stored, { size: bytesOf(stored.text) + key.length + ENTRY_OVERHEAD_BYTES });
+  }
+
+  remove(keyPrefix: string): number {
+    const keys = [...(this.entries?.keys() ?? [])].filter((key) => key.startsWith(keyPrefix));
+    for (const key of keys) this.entries?.delete(key);
+    return keys.length;
+  }
+}
+
+/** An engine keeps a string in one byte a character only if all of them fit. */
+function bytesOf(text: string): number {
+  return /[\u0100-\uffff]/.test(text) ? 2 * text.length : text.length;
+}

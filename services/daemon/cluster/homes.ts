@@ -1,0 +1,85 @@
+import type { Broker } from '../../core/broker.ts';
+import type { Agent } from '../../core/guard/agent.ts';
+import { Refusal } from '../../core/protocol/errors.ts';
+import type { Server } from '../../core/providers/server.ts';
+import { sleep } from '../../core/support/waiting.ts';
+import { type Link, type Script, storeIsDown } from './link.ts';
+import type { Members } from './members.ts';
+
+const UNSETTLED_POLL_MS = 100;
+const UNSETTLED_POLLS = 40;
+
+/** A daemon whose heartbeat is 0 has not come back since Redis restarted, and may be a home that Redis has forgotten. */
+const CLAIM = `
+  local home = redis.call('HGET', KEYS[1], ARGV[1])
+  if home and redis.call('ZSCORE', KEYS[2], home) then return home end
+  if ARGV[3] == 'new' and redis.call('ZCOUNT', KEYS[2], 0, 0) > 0 then return '' end
+  redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+  return ARGV[2]`;
+
+/** A server that gives each agent its own instance keeps that agent's state in one process. */
+export function holdsState({ definition }: Server): boolean {
+  return definition.scope !== 'shared' && !definition.resident;
+}
+
+/** An agent that can use such a server has a home: the one daemon that runs its instances, until that daemon dies. */
+export class Homes {
+  private readonly known = new Map<string, string>();
+  private readonly keys: string[];
+  private readonly claimScript: Script<string>;
+
+  constructor(
+    private readonly link: Link,
+    members: Members,
+    private readonly broker: Broker,
+    private readonly self: string,
+  ) {
+    this.keys = [link.name('homes'), members.keys[0]];
+    this.claimScript = link.script(CLAIM);
+  }
+
+  /** The agent's home, which becomes this daemon if it has none. Only the first look costs a round trip. */
+  async of(agent: Agent): Promise<string> {
+    const home =
+      this.known.get(agent.key) ?? (await this.link.require("finding this agent's daemon", () => this.claim(agent)));
+    this.known.set(agent.key, home);
+    return home;
+  }
+
+  isKnownHere(agent: Agent): boolean {
+    return this.known.get(agent.key) === this.self;
+  }
+
+  forget(agent: Agent): void {
+    if (!this.isKnownHere(agent)) this.known.delete(agent.key);
+  }
+
+  /** The last check before a call reaches an instance. The doors relay what they can; a local socket's calls end here. */
+  async assertHere(agent: Agent, server: Server): Promise<void> {
+    this.forget(agent);
+    if ((await this.of(agent)) === this.self) return;
+    const why = `This agent's instance of "${server.name}" runs in another daemon. Connect again, over HTTP.`;
+    throw new Refusal('unavailable', `${why} The call did not run.`);
+  }
+
+  /** Tells Redis again whose home this is, and lets go of the agents that have another by now. */
+  async reassert(): Promise<void> {
+    const own = [...this.known.keys()].filter((key) => this.known.get(key) === this.self);
+    const homes = await Promise.all(own.map((key) => this.claimScript(this.keys, key, this.self, 'again')));
+    for (const key of own.filter((_, index) => homes[index] !== this.self)) {
+      this.known.delete(key);
+      for (const session of this.broker.sessions)
+        if (session.agent.key === key && !session.isStateless) session.close();
+      this.broker.servers.release(key);
+    }
+  }
+
+  private async claim(agent: Agent): Promise<string> {
+    for (let polls = 0; polls < UNSETTLED_POLLS; polls++) {
+      const home = await this.claimScript(this.keys, agent.key, this.self, 'new');
+      if (home) return home;
+      await sleep(this.broker.host, UNSETTLED_POLL_MS);
+    }
+    throw storeIsDown("finding this agent's daemon");
+  }
+}
