@@ -1,12 +1,10 @@
 // Every door, and inputs of other shapes and sizes than the headline's.
-import { once } from 'node:events';
-import { text as readText } from 'node:stream/consumers';
-import { brisk, compare, inTurn, interleave, race, type Table } from '../harness/compare.ts';
+import { brisk, compare, inTurn, race, type Table } from '../harness/compare.ts';
 import { httpServer, loadOn, pipelinedOn, stdioServer } from '../harness/gateway.ts';
 import { type Door, inProcess, ohmcp, startDaemon } from '../harness/ohmcp.ts';
 import { bareForwarder, mcpHub } from '../harness/peers.ts';
 import { atMost, figure, type Scenario } from '../harness/report.ts';
-import { type Child, peakResidentMb } from '../harness/run.ts';
+import { peakResidentMb } from '../harness/run.ts';
 import { drive, type Load } from '../load/drive.ts';
 import { bulk, call, list, rows, type Work } from '../load/work.ts';
 
@@ -48,29 +46,6 @@ const providers: Scenario = {
       table: await compare({ ...brisk(run.pace), warmUpMs: run.pace.warmUpMs / 4 }, busyAndAlone(loads)),
       targets: [],
     };
-  },
-};
-
-const cli: Scenario = {
-  name: 'cli',
-  about: 'Whole commands against a running daemon, beside a Node that does nothing',
-  async measure(run) {
-    const daemon = await startDaemon(run, config);
-    await loadOn(run, daemon.door('http'), 1);
-    const commands: Record<string, [() => Child, string]> = {
-      node: [() => run.node(['--print', '"started"'], { jitless: run.jitless }), 'started'],
-      'ohmcp status': [() => daemon.cli(['status']), 'bench'],
-      'ohmcp tools': [() => daemon.cli(['tools']), 'bench__echo'],
-      'ohmcp call': [() => daemon.cli(['call', 'bench.echo', '{"text":"marker"}']), 'marker'],
-    };
-    const table = await interleave(run.pace.rounds * 2 + 1, commands, async ([start, expected]) => {
-      const startedAt = performance.now();
-      const child = start();
-      const [output, [status]] = await Promise.all([readText(child.stdout), once(child, 'exit')]);
-      if (status !== 0 || !output.includes(expected)) throw new Error(`Wrong output: ${output}${child.errors()}`);
-      return { ms: performance.now() - startedAt };
-    });
-    return { table, targets: [] };
   },
 };
 
@@ -137,4 +112,4 @@ const sessions: Scenario = {
   },
 };
 
-export const breadthScenarios = [doors, providers, cli, inputs, sessions];
+export const breadthScenarios = [doors, providers, inputs, sessions];

@@ -1,5 +1,6 @@
 import type { Scenario } from '../harness/report.ts';
 import { breadthScenarios } from './breadth.ts';
+import { commandLine } from './command-line.ts';
 import { guardScenarios } from './guard.ts';
 import { peerScenarios } from './peers.ts';
 import { serverScenarios } from './servers.ts';
@@ -11,7 +12,7 @@ export interface Group {
   load(): Promise<Scenario[]>;
 }
 
-export const USUAL = [...peerScenarios, ...guardScenarios, ...serverScenarios, ...breadthScenarios];
+export const USUAL = [...peerScenarios, ...guardScenarios, ...serverScenarios, ...breadthScenarios, commandLine];
 
 export const GROUPS: Group[] = [
   {
@@ -33,6 +34,14 @@ export const GROUPS: Group[] = [
     name: 'framework',
     about: 'The server framework and the built-in tools',
     load: async () => (await import('../framework/scenarios.ts')).frameworkScenarios,
+  },
+  {
+    name: 'workflow',
+    about: 'Workflows, and search in documents',
+    load: async () => [
+      ...(await import('../workflow/workflows.ts')).workflowScenarios,
+      (await import('../workflow/knowledge.ts')).knowledgeScenario,
+    ],
   },
   {
     name: 'search',
