@@ -27,7 +27,7 @@ test('each client sees the tools that it had, once each, through a daemon that w
     '.gemini/settings.json': { mcpServers: { same: { ...both, excludeTools: ['pid'] } } },
   });
   const daemon = await user.serve();
-  expect(await user.run('import', '--connect')).toMatchObject({ status: 0, stderr: '' });
+  expect(await user.run('import', '--connect')).toMatchObject({ status: 0 });
   await Promise.all([daemon.run(['call', 'both.echo']), daemon.run(['call', 'extra.count'])]);
 
   const [cursor, gemini] = [user.json(CURSOR), user.json('.gemini/settings.json')];

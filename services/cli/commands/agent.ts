@@ -25,6 +25,7 @@ const VERDICTS = {
 export function register(program: Command): void {
   const agent = program
     .command('agent')
+    .showHelpAfterError('(`ohmcp help agent` shows its commands)')
     .description('list, add and remove agents, explain their grants and set their limits')
     .addHelpText(
       'after',

@@ -12,6 +12,7 @@ type Stats = Record<'entries' | 'bytes' | 'maxEntries' | 'maxBytes' | 'hits' | '
 export function register(program: Command): void {
   const cache = program
     .command('cache')
+    .showHelpAfterError('(`ohmcp help cache` shows its commands)')
     .description('show or empty the result cache')
     .addHelpText(
       'after',

@@ -26,6 +26,7 @@ interface AddOptions extends Common, Pick<ServerEntry, 'cwd' | 'type' | 'scope' 
 export function register(program: Command): void {
   const server = program
     .command('server')
+    .showHelpAfterError('(`ohmcp help server` shows its commands)')
     .description('list, add, remove, switch and restart servers')
     .addHelpText(
       'after',
@@ -52,6 +53,7 @@ export function register(program: Command): void {
     .addOption(new Option('--scope <scope>', 'who shares one instance').choices(['agent', 'shared', 'session']))
     .option('--prefix <text>', 'replaces its name in the names of its tools')
     .addOption(configOption())
+    .showHelpAfterError('(a command goes after --, as in: ohmcp server add NAME -- npx -y PACKAGE)')
     .action(add);
   command('remove <server>', 'take a server out of the configuration').addOption(configOption()).action(remove);
   command('enable <server>', 'switch a server on')
