@@ -17,6 +17,8 @@ export interface DaemonStatus extends Omit<RunInfo, 'version' | 'runId'> {
   maxRequestBytes: number;
   /** Why the configuration file as it stands is not in force. */
   configError?: string;
+  /** Present if it shares a store with other daemons. */
+  store?: 'up' | 'down';
   servers: ServerStatus[];
 }
 
@@ -32,6 +34,7 @@ export function statusOf(daemon: Daemon): DaemonStatus {
     sessions: [...broker.sessions].filter((session) => session.listener).length,
     maxRequestBytes: http.maxRequestBytes,
     configError,
+    store: daemon.shared.isUp && (daemon.shared.isUp() ? 'up' : 'down'),
     servers: listServers(broker),
   };
 }

@@ -7,7 +7,6 @@ import { join } from 'node:path';
 import { onCleanup, temporaryFolder } from '../support/cleanup.ts';
 import { connectClient } from '../support/client.ts';
 import { startDaemon } from '../support/daemon.ts';
-import { exchange } from '../support/http.ts';
 import { available, hasProgram } from '../support/programs.ts';
 import { projectRoot } from '../support/shared.ts';
 import { until } from '../support/wait.ts';
@@ -59,11 +58,12 @@ export async function startRedis(args = (port) => ['--port', port]) {
   return redis;
 }
 
-export const storeStateOf = async ({ url, token }) =>
-  (await exchange(`${url}/health`, { headers: { authorization: `Bearer ${token}` } })).json.store;
-
-export const untilStore = (daemons, state) =>
-  Promise.all(daemons.map((daemon) => until(async () => (await storeStateOf(daemon)) === state)));
+export async function untilStore(daemons, state) {
+  for (const daemon of daemons) {
+    const owner = await daemon.connect('socket');
+    await until(async () => (await owner.result('ohmcp/daemon.status')).store === state);
+  }
+}
 
 export async function startCluster(config, { size = 2, redis = undefined } = {}) {
   redis ??= await startRedis();

@@ -40,7 +40,7 @@ const IMPLEMENTATIONS = {
       },
     };
   },
-  async Redis(broker, folder) {
+  async Redis(broker) {
     const { host } = broker;
     const link = new Link((await startRedis()).url, quiet);
     const bus = new Bus(link, host, 'self');
