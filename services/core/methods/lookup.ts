@@ -14,8 +14,9 @@ export async function resolveLate(session: Session, kind: Kind, name: string): P
   if (!session.view.resolve(kind, name)) await freshen(session, kind);
   const grant = session.view.resolve(kind, name);
   const failure = outcomes.find((outcome) => outcome.status === 'rejected');
-  if (!grant && failure) throw failure.reason;
-  return grant;
+  if (grant || !failure) return grant;
+  session.broker.turnedAway.emit({ agent: session.agent.name, target: name, reason: 'unavailable' });
+  throw failure.reason;
 }
 
 function couldOffer(server: Server, name: string): boolean {

@@ -77,6 +77,7 @@ function runGatewayTool(tool: GatewayTool, params: Json, caller: Caller): Json |
   const { name, inputSchema } = tool.definition;
   const args = argumentsOf(params);
   const fault = getOrCreate(gatewayChecks, tool, () => compileSchema(inputSchema))(args.value, 'arguments');
-  if (fault) throw invalidArguments(name, fault);
-  return tool.run(args, caller);
+  if (!fault) return tool.run(args, caller);
+  caller.session.broker.turnedAway.emit({ agent: caller.agent.name, target: name, reason: 'invalid' });
+  throw invalidArguments(name, fault);
 }

@@ -166,7 +166,7 @@ export class Instance implements ProviderContext {
 
   diagnostic(line: string): void {
     this.output.add(line);
-    this.server.output.add(line);
+    this.server.output = this.output;
   }
 
   ended(cause: TransportError): void {

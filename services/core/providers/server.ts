@@ -27,8 +27,8 @@ export class Server implements KnowledgeListener {
   readonly name: string;
   readonly knowledge: Knowledge;
   readonly pool: Pool;
-  /** Of all its instances, so for the owner's eyes only. */
-  readonly output = new Tail();
+  /** Of the instance that last printed anything, whoever holds it: so for the owner's eyes only. */
+  output = new Tail();
   /** Replaced whenever the same listing would be served differently. */
   settings: ServerSettings;
   pins: Pins | undefined = undefined;
