@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import type { Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { inTurn, interleave, type Row } from '../harness/compare.ts';
 import { pipelinedOn, stdioServer } from '../harness/gateway.ts';
 import { startDaemon } from '../harness/ohmcp.ts';
@@ -19,6 +19,8 @@ const SCRIPT = join(import.meta.dirname, '../../dist/console/main.js');
 const CALLS_PER_SECOND = 10_000;
 const IN_FLIGHT = 100;
 const WATCH_MS = 4000;
+/** Whole periods of the page's polling. */
+const POLLING_MS = 2000;
 
 /** Runs in the page. Resolves with the milliseconds between frames. */
 const WATCH_FRAMES = `new Promise((resolve) => {
@@ -100,6 +102,13 @@ const smoothness: Scenario = {
   },
 };
 
+async function browserCpuMs(page: Page): Promise<number> {
+  const session = await (page.context().browser() as Browser).newBrowserCDPSession();
+  const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+  await session.detach();
+  return processInfo.reduce((total, { cpuTime }) => total + 1000 * cpuTime, 0);
+}
+
 const cost: Scenario = {
   name: 'console-cost',
   about: 'The most calls a second with 5,000 tools, with the console closed and open in Chromium on the same cores',
@@ -109,8 +118,10 @@ const cost: Scenario = {
     const table = await interleave(run.pace.rounds, places, async (place) => {
       await page.goto(place);
       await sleep(400);
-      // Whole periods of the page's polling.
-      return drive(load, 2000);
+
+      const before = await browserCpuMs(page);
+      const figures = await drive(load, POLLING_MS);
+      return { ...figures, 'browser CPU %': (100 * ((await browserCpuMs(page)) - before)) / POLLING_MS };
     });
     const kept = (place: string): Target =>
       atLeast(`Console open at ${place}, calls/s to closed`, ratio(table, 'calls/s', place, 'closed'), 0.95);

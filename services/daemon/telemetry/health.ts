@@ -13,18 +13,21 @@ export function answerHealth(daemon: Daemon, { response, agent }: Visit<Agent | 
   sendJson(response, isDraining ? 503 : 200, JSON.stringify(health), { 'cache-control': 'no-store' });
 }
 
-function detailFor({ broker, http, configError }: Daemon, agent: Agent): object {
+function detailFor({ broker, http, configError, shared }: Daemon, agent: Agent): object {
   const { isOwner } = agent;
   const reached = new Set(http.stateless.of(agent).view.servers.map(({ name }) => name));
   const servers = listServers(broker)
     .filter(({ name }) => isOwner || reached.has(name))
     .map(({ name, state, retryInMs, cause }) => ({ name, state, retryInMs, cause: isOwner ? cause : undefined }));
-  const isDegraded = servers.some(({ state }) => state === 'failed') || (isOwner && configError !== undefined);
+  const isStoreUp = shared.isUp?.();
+  const isDegraded =
+    isStoreUp === false || servers.some(({ state }) => state === 'failed') || (isOwner && configError !== undefined);
   return {
     status: isDegraded ? 'degraded' : 'ok',
     version: PRODUCT.version,
     uptimeMs: Math.round(process.uptime() * 1000),
     configError: isOwner ? configError : undefined,
+    store: isStoreUp === undefined ? undefined : isStoreUp ? 'up' : 'down',
     servers,
   };
 }
