@@ -26,7 +26,7 @@ const requireBuiltins: Plugin = {
     code.replace(IMPORT_OF_BUILTIN, (statement, whole?: string, members?: string, name = '') => {
       if (!isBuiltin(name)) return statement;
       const bindings = [whole, members?.replaceAll(' as ', ': ')].filter(Boolean);
-      return bindings.map((binding) => `const ${binding} = process.getBuiltinModule("${name}");`).join('');
+      return bindings.map((binding) => `const ${binding} = globalThis.process.getBuiltinModule("${name}");`).join('');
     }),
 };
 
