@@ -9,6 +9,5 @@ export default defineConfig({
     hookTimeout: 60_000,
     // Most suites wait on child processes, so even a small machine has room for three.
     maxWorkers: 3,
-    coverage: { include: ['services/core/**'] },
   },
 });
