@@ -42,6 +42,7 @@ test('a directory is served as it is described', async () => {
 
 test.each([
   ['a byte-order mark and CRLF', rewritten(String, windows)],
+  ['fields that are null', rewritten(String, (text) => text.replace('{', '{"icons": null,'))],
   ['comments and trailing commas', rewritten(String, (text) => `// 说明\n${text.replace(/\n}$/, ',\n}')}`)],
   ['names in another case', rewritten((path) => path.replace(/\/.*/, (rest) => rest.toUpperCase()), String)],
   [
@@ -75,6 +76,13 @@ test.each([
   expect(problems).toEqual([expect.stringContaining(cause)]);
   expect(problems[0]).toContain(join(section, 'z.json'));
   expect([server.tools, server.resources, server.prompts].map((all) => all.list().length)).toEqual([2, 4, 1]);
+});
+
+test("another program's key is passed on", async () => {
+  const { server } = await load(
+    writeFiles({ ...SAMPLE, 'MCPServerConfig/Tools/z.json': { ...counter('z'), remarks: 1 } }),
+  );
+  expect(server.tools.list('z')).toMatchObject([{ remarks: 1 }]);
 });
 
 test('definitions that are added, edited, mended and removed are followed', async () => {

@@ -76,8 +76,8 @@ test("a wrapper's changes reach subscribers until it is removed", async () => {
 
 test('a template is filled in one pass, whatever its arguments hold', async () => {
   const server = newServer();
-  const args = [{ name: 'a', required: true }, { name: '乙' }, { name: 'constructor' }];
-  server.prompts.add({ name: 'p', arguments: args, template: '{{a}}|{{ 乙 }}|{{constructor}}|{{other}}' });
+  const args = [{ name: 'a', required: true }, { name: '乙' }, { name: 'constructor' }, { name: 'two words' }];
+  server.prompts.add({ name: 'p', arguments: args, template: '{{a}}|{{ 乙 }}|{{constructor}}{{two words}}|{{other}}' });
   const client = await clientOf(server);
   const fill = async (given) =>
     (await client.result('prompts/get', { name: 'p', arguments: given })).messages[0].content.text;

@@ -100,5 +100,7 @@ test('importing the package loads neither the broker nor a schema compiler', () 
   };
   load('index.js');
   expect(loaded.size).toBeGreaterThan(1);
-  expect([...loaded.values()].join('')).not.toMatch(/node_modules\/ajv|ohmcp\/servers\.list/);
+  expect([...loaded].filter(([, code]) => /missingRef|ohmcp\/servers\.list/.test(code)).map(([name]) => name)).toEqual(
+    [],
+  );
 });

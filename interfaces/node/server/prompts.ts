@@ -2,7 +2,8 @@ import type { JsonObject } from '../../../services/core/protocol/json.ts';
 import type { Awaitable, Completer, Context, Message } from './context.ts';
 import { Registry } from './registry.ts';
 
-const PLACEHOLDER = /\{\{\s*([\p{L}\p{N}_.-]+)\s*\}\}/gu;
+const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
+const PLAIN_NAME = /^[\p{L}\p{N}_.-]+$/u;
 
 export interface PromptArgument {
   name: string;
@@ -53,11 +54,13 @@ function define(prompt: PromptDescription & Partial<Omit<Prompt, 'listed'>>): Pr
   const { template, handler, complete, ...listed } = prompt;
   if (typeof handler === 'function') return { listed, template: undefined, handler, complete };
   if (typeof template !== 'string') throw new Error('it needs a "template" or a "handler" function');
-  const placeholders = new Set(Array.from(template.matchAll(PLACEHOLDER), ([, name]) => name as string));
-  listed.arguments ??= Array.from(placeholders, (name) => ({ name, required: true }));
+  const placeholders = new Set(Array.from(template.matchAll(PLACEHOLDER), ([, inside = '']) => inside.trim()));
+  listed.arguments ??= [...placeholders].flatMap((name) => (PLAIN_NAME.test(name) ? { name, required: true } : []));
   const declared = new Set(listed.arguments.map(({ name }) => name));
   // One pass, so that an argument's text stays data. Braces that name no argument are the template's own text.
   const fill: PromptHandler = (args) =>
-    template.replace(PLACEHOLDER, (whole, name: string) => (declared.has(name) ? (args[name] ?? '') : whole));
+    template.replace(PLACEHOLDER, (whole, inside: string) =>
+      declared.has(inside.trim()) ? (args[inside.trim()] ?? '') : whole,
+    );
   return { listed, template, handler: fill, complete };
 }

@@ -4,6 +4,7 @@ import { reserveStdout } from '../../../interfaces/node/server/running/stdout.ts
 import { Home } from '../../daemon/home.ts';
 import { readIfPresent, writeAtomically } from '../../daemon/io/files.ts';
 import { RELOAD_METHOD } from '../features/directories.ts';
+import { keepHeapSmall } from '../small-heap.ts';
 import { count, examples, oneLine } from '../terminal/text.ts';
 import { parsePort } from './serve.ts';
 
@@ -38,6 +39,7 @@ export function register(program: Command): void {
 
 async function host(directory: string, options: HostOptions): Promise<void> {
   const { handlers, stdio, relayed } = options;
+  keepHeapSmall();
   if (stdio) reserveStdout();
   const onProblem = (problem: string): void => console.error(`ohmcp: left out ${oneLine(problem)}`);
   const loaded = await loadServer(directory, { handlers, watch: true, onProblem });

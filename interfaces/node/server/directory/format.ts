@@ -82,7 +82,9 @@ export function readDefinition(file: string, kind: Section | 'config'): JsonObje
   if (stats && stats.size > LARGEST_FILE_BYTES) throw new Error(`it is over ${LARGEST_FILE_BYTES} bytes long`);
   const value = parseJson(readText(file), () => false);
   if (!isObject(value)) throw new Error(value === undefined ? 'it is empty' : 'it must hold an object');
-  const mistakes = findMistakes(SCHEMAS[kind], value).filter((mistake) => !mistake.includes('The nearest is'));
+  // Programs that write these files give null for a field that they leave unset.
+  const fields = Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null));
+  const mistakes = findMistakes(SCHEMAS[kind], fields).filter((mistake) => !mistake.includes('The nearest is'));
   if (mistakes.length > 0) throw new Error(mistakes.join('; '));
-  return value;
+  return fields;
 }
