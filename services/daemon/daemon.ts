@@ -13,6 +13,7 @@ import { claimHome } from './claim.ts';
 import { type Config, type Listen, UsageError } from './config/config.ts';
 import { loadConfig } from './config/load.ts';
 import { watchConfig } from './config/watch.ts';
+import { outputFlushed } from './doors/backlog.ts';
 import { HttpDoor } from './doors/http/door.ts';
 import { type HttpListener, listenHttp, PortTaken } from './doors/http/listener.ts';
 import { Sockets } from './doors/sockets.ts';
@@ -205,6 +206,7 @@ export class Daemon {
     this.listener?.close();
     await this.broker.stop(graceMs);
     await Promise.allSettled(this.cleanups.map(async (cleanup) => cleanup()));
+    await outputFlushed();
     this.listener?.destroy();
     rmSync(this.home.runFile, { force: true });
     this.sockets.close();

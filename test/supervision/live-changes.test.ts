@@ -1,6 +1,9 @@
+import { connect } from 'node:net';
+import { text as readText } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { textOf } from '../support/client.ts';
 import { startDaemon } from '../support/daemon.ts';
+import { openRequest } from '../support/http.ts';
 import { mockServer, tools } from '../support/mock.ts';
 import { isRunning, until } from '../support/wait.ts';
 import { codeOf, supervise } from './setup.ts';
@@ -72,6 +75,19 @@ test.each(['http', 'modern', 'sse', 'socket', 'ws'])('SIGTERM lets a call throug
   const { pid } = await mock.waitFor('tools/call');
   expect(await daemon.stop()).toBe(0);
   expect(textOf(await inFlight)).toBe(String(pid));
+});
+
+test.each(['http', 'socket'])('SIGTERM lets a slow reader on %s have the whole of a long result', async (door) => {
+  const run = (call) => call.sleep(300).then(() => `${'x'.repeat(2e7)}the end`);
+  const { mock, daemon } = await supervise({ tools: [{ name: 'long', run }] });
+  const body = '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"m__long"}}\n';
+  const headers = { authorization: `Bearer ${daemon.token}` };
+  const opened =
+    door === 'http' ? openRequest(`${daemon.url}/rpc`, { body, headers }) : connect(daemon.socketPath).end(body);
+  const { pid } = await mock.waitFor('tools/call');
+  daemon.stop();
+  await until(() => !isRunning(pid));
+  expect((await readText(await opened)).slice(-20)).toContain('the end');
 });
 
 test.each(['SIGTERM', 'SIGKILL'])('`ohmcp stdio` carries its session over a restart by %s', async (signal) => {

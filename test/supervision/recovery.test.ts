@@ -94,6 +94,15 @@ test('an unknown session is a 404 with a JSON-RPC body, and a new handshake work
   expect(await (await daemon.connect('http')).toolNames()).toEqual(['m__echo']);
 });
 
+test('a client that vanishes from the socket has its call cancelled', async () => {
+  const { daemon, mock } = await supervise({ tools: [tools.hang] });
+  const leaving = await daemon.connect('socket');
+  leaving.request('tools/call', { name: 'm__hang' });
+  await mock.waitFor('tools/call');
+  leaving.close();
+  await mock.waitFor('notifications/cancelled');
+});
+
 test('a client that stops reading is cut off, and nobody else notices', async () => {
   const { daemon, client } = await supervise({ tools: [{ name: 'big', run: () => 'x'.repeat(4e6) }, tools.echo] });
   const sessions = async () => (await client.result('ohmcp/agents.list')).agents[0].sessions;

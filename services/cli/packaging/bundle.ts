@@ -52,6 +52,7 @@ const GROUPS = {
     'services/daemon/run-file.ts',
     'services/cli/commands/stdio.ts',
   ],
+  api: ['interfaces/node/index.ts'],
   broker: ['services/core/broker.ts'],
   daemon: ['services/cli/run-daemon.ts'],
 };

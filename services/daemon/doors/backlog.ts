@@ -1,7 +1,9 @@
 import type { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../core/limits.ts';
 
 const PATIENCE_MS = 10_000;
+const LAST_OUTPUT_MS = 5000;
 const HOPELESS_BYTES = 8 * LIMITS.unreadBytes;
 
 const watched = new WeakSet<Writable>();
@@ -21,4 +23,18 @@ export function watchBacklog(output: Writable): boolean {
     watched.delete(output);
   });
   return true;
+}
+
+const connections = new Set<Writable>();
+
+/** Has `outputFlushed` wait for this connection. */
+export function trackOutput(connection: Writable): void {
+  connections.add(connection);
+  connection.once('close', () => connections.delete(connection));
+}
+
+/** Resolves once clients have taken all that was written to them, or have had their time. */
+export async function outputFlushed(): Promise<void> {
+  const deadline = Date.now() + LAST_OUTPUT_MS;
+  while (Date.now() < deadline && [...connections].some(({ writableLength }) => writableLength > 0)) await sleep(10);
 }

@@ -12,6 +12,7 @@ import { watchBacklog } from './backlog.ts';
 const MOST_POSTPONED = 256;
 const FLOOD_PAUSE_MS = 250;
 const FAREWELL_MS = 1000;
+const LAST_OUTPUT_MS = 60_000;
 const LAST_ANSWERS_POLL_MS = 10;
 
 export interface LinesDoor {
@@ -44,8 +45,9 @@ export function serveLines(broker: Broker, { input, output, maxBytes, caller }: 
       session?.close();
       if (why) writer.write(formatError(NO_ID, why));
       writer.flush();
-      output.end();
-      setTimeout(() => input.destroy(), FAREWELL_MS).unref();
+      // A client that is still writing needs a moment to read why it was turned away.
+      output.end(() => setTimeout(() => input.destroy(), FAREWELL_MS).unref());
+      setTimeout(() => input.destroy(), LAST_OUTPUT_MS).unref();
       resolve();
     }
 

@@ -10,6 +10,7 @@ import type { Frame } from '../../core/protocol/message.ts';
 import { getOrCreate } from '../../core/support/collections.ts';
 import type { Home } from '../home.ts';
 import { makePrivateFolder } from '../io/files.ts';
+import { trackOutput } from './backlog.ts';
 import { type LinesDoor, serveLines } from './lines-door.ts';
 
 export class Sockets {
@@ -82,6 +83,7 @@ export class Sockets {
   private async listen(address: ListenOptions, caller: LinesDoor['caller']): Promise<Server> {
     const server = createServer({ allowHalfOpen: true }, async (socket) => {
       socket.on('error', () => socket.destroy());
+      trackOutput(socket);
       await this.ready;
       if (socket.destroyed) return;
       await serveLines(this.broker, { input: socket, output: socket, maxBytes: this.maxBytes(), caller });

@@ -21,6 +21,19 @@ import { StreamableChannel } from './streamable-channel.ts';
 
 export const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie|signature/i;
 
+/** The keys that take effect without a restart. */
+const LIVE_KEYS: Record<keyof ServerSettings, true> = {
+  prefix: true,
+  disabled: true,
+  timeoutMs: true,
+  startTimeoutMs: true,
+  idleMs: true,
+  pinTools: true,
+  includeTools: true,
+  disabledTools: true,
+  tools: true,
+};
+
 export interface Surroundings {
   readonly host: Host;
   readonly secrets: Secrets;
@@ -32,29 +45,9 @@ export interface Surroundings {
 }
 
 export function defineServer(name: string, entry: ServerEntry, surroundings: Surroundings): ServerDefinition {
-  const {
-    prefix,
-    disabled,
-    timeoutMs,
-    startTimeoutMs,
-    idleMs,
-    pinTools,
-    includeTools,
-    disabledTools,
-    tools,
-    ...written
-  } = entry;
-  const settings: ServerSettings = {
-    prefix,
-    disabled,
-    timeoutMs,
-    startTimeoutMs,
-    idleMs,
-    pinTools,
-    includeTools,
-    disabledTools,
-    tools,
-  };
+  const part = (isLive: boolean): object =>
+    Object.fromEntries(Object.entries(entry).filter(([key]) => key in LIVE_KEYS === isLive));
+  const [settings, written] = [part(true) as ServerSettings, part(false) as Launch];
   const scope = entry.scope ?? 'agent';
   try {
     const launch = resolveLaunch(written, surroundings);

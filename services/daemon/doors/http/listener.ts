@@ -7,6 +7,7 @@ import { type Listen, UsageError } from '../../config/config.ts';
 import { resolvePath } from '../../config/variables.ts';
 import { DirectRequest } from '../../io/body.ts';
 import { codeOf } from '../../io/files.ts';
+import { trackOutput } from '../backlog.ts';
 import type { HttpDoor } from './door.ts';
 
 export const DEFAULT_HOST = '127.0.0.1';
@@ -27,6 +28,7 @@ export class PortTaken extends Error {}
 export async function listenHttp(door: HttpDoor, listen: Listen, folder: string): Promise<HttpListener> {
   const { host = DEFAULT_HOST, port = DEFAULT_PORT, tls } = listen;
   const server = tls ? await createSecureServer(tls, folder) : http.createServer(OPTIONS);
+  server.on(tls ? 'secureConnection' : 'connection', trackOutput);
   server.on('request', (request, response) => door.handle(request, response));
   server.on('upgrade', (request, socket, head) => door.upgrade(request, socket, head));
   try {
