@@ -44,6 +44,11 @@ export const GROUPS: Group[] = [
     ],
   },
   {
+    name: 'cluster',
+    about: 'What Redis costs a call; needs redis-server',
+    load: async () => [(await import('../cluster/scenario.ts')).clusterScenario],
+  },
+  {
     name: 'search',
     about: 'Quality, token savings, speed and memory of tool search; needs the public data set',
     async load() {
