@@ -1,4 +1,5 @@
 /** The outline of an input schema, with no references left in it. Any schema gives one, however odd or hostile. */
+import { percentDecoded } from '../guard/uri.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import { isObject } from '../support/collections.ts';
 import { pointerSegments } from './pointer.ts';
@@ -56,7 +57,9 @@ export function shapeOf(root: JsonObject): Shape {
 /** A schema together with what its local `$ref` and its `allOf` add. */
 function merged(schema: JsonObject, root: JsonObject): JsonObject {
   const parts = [schema, ...(Array.isArray(schema.allOf) ? schema.allOf : [])].filter(isObject).flatMap((part) => {
-    const path = String(part.$ref).startsWith('#') ? pointerSegments(String(part.$ref).slice(1)) : undefined;
+    const { $ref } = part;
+    const isLocal = typeof $ref === 'string' && $ref.startsWith('#');
+    const path = isLocal ? pointerSegments(percentDecoded($ref.slice(1))) : undefined;
     const target = path?.reduce<unknown>((parent, key) => (parent as JsonObject | undefined)?.[key], root);
     return isObject(target) ? [part, target] : [part];
   });
