@@ -32,7 +32,7 @@ function wrapSchema(schema: Json): Json {
   // Under an `$id` of its own, a schema's references start from itself wherever it is put.
   const text = schema.value.$id
     ? schema.text
-    : schema.text.replace(/("\$ref"\s*:\s*"#)(?=["/])/g, '$1/properties/result');
+    : schema.text.replace(/("\$ref"\s*:\s*"#)(?=["/]|\\\/)/g, '$1/properties/result');
   const properties = Json.object({ result: Json.raw(text) });
   return Json.object({ $schema: schema.value.$schema, type: 'object', properties, required: ['result'] });
 }

@@ -35,11 +35,12 @@ export function readingsOf(uri: string): string[] {
 
 function decoded(uri: string): string {
   let text = uri;
-  for (let round = 0; round < DECODINGS && text.includes('%'); round++) text = text.replace(ESCAPES, decodedRun);
+  for (let round = 0; round < DECODINGS && text.includes('%'); round++) text = text.replace(ESCAPES, percentDecoded);
   return text;
 }
 
-function decodedRun(run: string): string {
+/** Text that cannot be decoded stays as it is. */
+export function percentDecoded(run: string): string {
   try {
     return decodeURIComponent(run);
   } catch {

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { text as readAll } from 'node:stream/consumers';
 import { readIfPresent } from '../io/files.ts';
 import { auditFiles, headPathOf, linkOf, unseal } from './chain.ts';
 
@@ -23,8 +23,9 @@ export async function* auditLines(path: string): AsyncGenerator<AuditLine> {
   const streams = auditFiles(path).map((file) => ({ file, input: createReadStream(file) }));
   try {
     for (const { file, input } of streams) {
-      let number = 0;
-      for await (const text of createInterface({ input })) yield { file, number: ++number, text };
+      // Not readline, which on newer Nodes also ends a line at two characters that JSON leaves as they are.
+      const lines = (await readAll(input)).split(/\r?\n/);
+      for (const [index, text] of lines.entries()) if (text) yield { file, number: index + 1, text };
     }
   } finally {
     for (const { input } of streams) input.destroy();

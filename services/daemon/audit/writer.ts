@@ -16,6 +16,8 @@ export class AuditWriter {
   private last: string | undefined = undefined;
   private headTimer: NodeJS.Timeout | undefined = undefined;
   private isFailing = false;
+  /** The file's first line was torn, and with it the hash that the file starts from. */
+  private lacksOpening = false;
 
   constructor(
     private readonly path: string,
@@ -52,7 +54,8 @@ export class AuditWriter {
 
   private append(lines: string[]): void {
     let last = this.last ?? this.recover();
-    let opening = this.file.open() === 0 ? `{"version":${FORMAT_VERSION},"previous":"${last}",` : '{';
+    const isFirst = this.file.open() === 0 || this.lacksOpening;
+    let opening = isFirst ? `{"version":${FORMAT_VERSION},"previous":"${last}",` : '{';
     let text = '';
     for (const members of lines) {
       const body = opening + members;
@@ -62,6 +65,7 @@ export class AuditWriter {
     }
     this.file.append(text);
     this.last = last;
+    this.lacksOpening = false;
   }
 
   /** If the recorded head has gone, the chain goes on from it all the same, so that the gap stays visible. */
@@ -69,10 +73,11 @@ export class AuditWriter {
     const head = readIfPresent(headPathOf(this.path))?.trim() ?? '';
     const [hash = '', size] = head.split(' ');
     if (Number(size) === statSync(this.path, { throwIfNoEntry: false })?.size) return hash;
-    const text = auditFiles(this.path)
+    const texts = auditFiles(this.path)
       .slice(-2)
-      .map((file) => readFileSync(file, 'latin1'))
-      .join('');
+      .map((file) => readFileSync(file, 'latin1'));
+    const text = texts.join('');
+    this.lacksOpening = !texts.at(-1)?.split('\n').some(unseal);
     if (text && !text.endsWith('\n')) this.file.append('\n');
     if (!text.includes(hash)) return hash;
     const last = text.split('\n').findLast(unseal);

@@ -49,7 +49,7 @@ const server = record('One MCP server: a "command", a "url" or a "directory".', 
     scopes: list('Scopes to ask for.'),
     callbackPort: port('The loopback port of the registered redirect address.'),
   }),
-  directory: text('A server directory to host in the daemon.'),
+  directory: text('A server directory to host.'),
   handlers: text("The module with that directory's handlers."),
   scope: choice('Who shares one instance.', ['agent', 'shared', 'session']),
   capabilities: list('What a legacy server is told that it may ask of clients.', {
