@@ -105,6 +105,7 @@ describe('an ambiguous request', () => {
 
   test.each([
     ['{"a":1,"a":1}', /"a" is repeated/],
+    [`{"rows":[${'{"a":1},'.repeat(500)}{"a":1,"a":2}]}`, /"a" is repeated/],
     ['{"a":1,"\\u0061":2}', /"a" is repeated/],
     [`{"pad":"${'x'.repeat(5000)}","x":[{"b":{},"c":0,"b":1}]}`, /"b" is repeated/],
   ])('is refused under its id (%#)', (params, why) => {
@@ -122,6 +123,8 @@ describe('an ambiguous request', () => {
   test('nesting is accepted up to the limit and no further', () => {
     expect(readClientFrame(nested(LIMITS.nesting)).kind).toBe('request');
     expect(readClientFrame(nested(LIMITS.nesting + 1))).toMatchObject({ kind: 'invalid', id: '5' });
+    const objects = (depth) => call(`${'{"a":'.repeat(depth - 1)}0${'}'.repeat(depth - 1)}`);
+    expect([0, 1].map((more) => readClientFrame(objects(LIMITS.nesting + more)).kind)).toEqual(['request', 'invalid']);
     expect(readClientFrame(nested(1_000_000)).error.message).toMatch(/nested/);
   });
 });

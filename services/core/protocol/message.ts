@@ -17,16 +17,17 @@ export type Frame = Message | { kind: 'batch'; messages: Message[] };
 
 export const NO_ID: Id = 'null';
 
-/** Text this short cannot be nested too deeply, and is cheaper to serialise again than to scan. */
+/** Text this short cannot be nested too deeply. */
 const SHORT = 2 * LIMITS.nesting;
+/** Longer text is scanned before it is parsed, so that absurd nesting is refused at once. */
+const LONGEST_UNSCANNED = 2 * 1024 * 1024;
+const COMPACT_STRUCTURE = /[,:]["\d[{]/;
 
 /** Reads what a caller sent. What policy judges must be what a server will see, so ambiguous JSON is refused. */
 export function readClientFrame(text: string): Frame {
   try {
-    if (text.length <= SHORT) {
-      const plain = Json.of(JSON.parse(text));
-      if (plain.text === text) return toFrame(plain);
-    }
+    const plain = readPlain(text);
+    if (plain) return toFrame(plain);
     const ambiguity = findAmbiguity(text, LIMITS.nesting);
     if (!ambiguity) return toFrame(Json.parse(text));
     if (text.length > SHORT && ambiguity.startsWith('the key')) JSON.parse(text);
@@ -34,6 +35,27 @@ export function readClientFrame(text: string): Frame {
   } catch (error) {
     return unparsable(NO_ID, error);
   }
+}
+
+/**
+ * Text that serialises back to itself has no repeated key. Finding that out natively beats a scan, by far without
+ * a JIT, unless the text is mostly long strings. A look at its middle tells.
+ */
+function readPlain(text: string): Json<unknown> | undefined {
+  const { length } = text;
+  const isShort = length <= SHORT;
+  if (!isShort && (length > LONGEST_UNSCANNED || !COMPACT_STRUCTURE.test(text.slice(length / 2, length / 2 + 100))))
+    return undefined;
+  const json = Json.of<unknown>(JSON.parse(text));
+  return (isShort || !isDeeperThan(json.value, LIMITS.nesting)) && json.text === text ? json : undefined;
+}
+
+function isDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return (
+    levels === 0 ||
+    Object.values(value).some((member) => typeof member === 'object' && isDeeperThan(member, levels - 1))
+  );
 }
 
 /** For bytes that were not UTF-8. Forwarding what is left of them would run a call on garbled arguments. */
