@@ -6,8 +6,8 @@ import { Segment, type Span } from './segment.ts';
 import { type Analyse, codesOf, rangeOf } from './terms.ts';
 
 const SLICE_MS = 1;
-/** The postings that one query may visit. Its commonest terms, which say least, are left out to stay within it. */
-const POSTINGS_BUDGET = 150_000;
+/** A query visits this many postings, or one for each passage. Its commonest terms, which say least, are left out. */
+const LEAST_BUDGET = 50_000;
 
 interface Place {
   segment: Segment;
@@ -68,7 +68,7 @@ export class PassageIndex {
       .sort((a, b) => a.found - b.found)
       .filter(({ found }, place) => {
         visited += found;
-        return place === 0 || visited <= POSTINGS_BUDGET;
+        return place === 0 || visited <= Math.max(LEAST_BUDGET, this.count);
       });
 
     const best: { passage: Passage; score: number }[] = [];

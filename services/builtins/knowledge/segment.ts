@@ -50,9 +50,10 @@ export class Segment {
 
   spanOf({ from, below }: CodeRange): Span {
     this.sort();
-    const start = this.firstFrom(from * CODE_UNIT, 0);
+    const start = this.firstFrom(from * CODE_UNIT, 0, this.size);
     const isAbsent = !((this.postings[start] as number) < below * CODE_UNIT);
-    return [start, isAbsent ? start : this.firstFrom(below * CODE_UNIT, start)];
+    const furthest = Math.min(this.size, start + (below - from) * this.passages.length);
+    return [start, isAbsent ? start : this.firstFrom(below * CODE_UNIT, start, furthest)];
   }
 
   /** Adds one term's share to the score of each slot. */
@@ -68,10 +69,10 @@ export class Segment {
     }
   }
 
-  private firstFrom(posting: number, start: number): number {
+  private firstFrom(posting: number, start: number, end: number): number {
     const { postings } = this;
     let low = start;
-    for (let high = this.size; low < high; ) {
+    for (let high = end; low < high; ) {
       const middle = (low + high) >>> 1;
       if ((postings[middle] as number) < posting) low = middle + 1;
       else high = middle;

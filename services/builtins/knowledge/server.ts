@@ -56,8 +56,7 @@ export async function createKnowledge(settings: { roots: string[] }, site: Site,
       const fitOf = fitTo(weights, linguist.analyse);
       const best = order.slice(0, limit).map((place) => passages[place] as Passage);
       return {
-        // The index knows words only by their hashes, and two may share one.
-        passages: best.filter((passage) => fitOf(indexedText(passage)) > 0).map((passage) => present(passage, fitOf)),
+        passages: best.flatMap((passage) => present(passage, fitOf) ?? []),
         incomplete: isIndexing ? 'Some files are still being indexed. Ask again shortly.' : undefined,
         notSearched: describeSkipped(collection.skipped),
       };
@@ -76,11 +75,14 @@ function fitTo(weights: Ranking['weights'], analyse: Analyse): (text: string) =>
 }
 
 /** `line` is the one that fits the query best. */
-function present(passage: Passage, fitOf: (text: string) => number): object {
+function present(passage: Passage, fitOf: (text: string) => number): object | undefined {
   const { document, firstLine, heading } = passage;
   const lines = linesOf(passage);
   const fits = lines.map(fitOf);
-  const line = firstLine + fits.indexOf(Math.max(...fits));
+  const best = Math.max(...fits);
+  // The index knows words only by their hashes, and two may share one.
+  if (best === 0 && fitOf(indexedText(passage)) === 0) return undefined;
+  const line = firstLine + fits.indexOf(best);
   return { file: document.name, line, firstLine, heading, text: lines.join('\n') };
 }
 
