@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import type { Browser, Page } from 'playwright-core';
-import { inTurn, interleave, type Row } from '../harness/compare.ts';
+import type { Page } from 'playwright-core';
+import { inTurn, type Row } from '../harness/compare.ts';
 import { pipelinedOn, stdioServer } from '../harness/gateway.ts';
 import { startDaemon } from '../harness/ohmcp.ts';
-import { atLeast, atMost, ratio, type Scenario, type Target } from '../harness/report.ts';
+import { atLeast, atMost, figure, type Scenario, type Target } from '../harness/report.ts';
 import type { Run } from '../harness/run.ts';
 import { drive, type Load, percentile } from '../load/drive.ts';
 import { call } from '../load/work.ts';
@@ -19,8 +19,9 @@ const SCRIPT = join(import.meta.dirname, '../../dist/console/main.js');
 const CALLS_PER_SECOND = 10_000;
 const IN_FLIGHT = 100;
 const WATCH_MS = 4000;
-/** Whole periods of the page's polling. */
-const POLLING_MS = 2000;
+const TURN_MS = 250;
+const PAIRS = 30;
+const COME_INTO_VIEW = "document.dispatchEvent(new Event('visibilitychange'))";
 
 /** Runs in the page. Resolves with the milliseconds between frames. */
 const WATCH_FRAMES = `new Promise((resolve) => {
@@ -31,7 +32,7 @@ const WATCH_FRAMES = `new Promise((resolve) => {
 })`;
 
 /** A daemon with 5,000 tools, calls that go round all of them, and a console that has signed in. */
-async function setUp(run: Run): Promise<{ load: Load; page: Page; address: string }> {
+async function setUp(run: Run): Promise<{ load: Load; page: Page }> {
   const daemon = await startDaemon(run, { mcpServers: { bench: { ...stdioServer(TOOLS), scope: 'shared' } } });
   const calls = Array.from({ length: TOOLS - 5 }, (_, index) => call(`tool_${index + 5}`));
   let next = 0;
@@ -46,7 +47,7 @@ async function setUp(run: Run): Promise<{ load: Load; page: Page; address: strin
   const page = await browser.newPage({ locale: 'en-US' });
   await page.goto((await text(daemon.cli(['console', '--no-open']).stdout)).trim());
   await page.locator('.plot').first().waitFor();
-  return { load, page, address: page.url() };
+  return { load, page };
 }
 
 /** Sends calls at a steady rate until `until` settles, and returns the rate that was reached. */
@@ -102,30 +103,44 @@ const smoothness: Scenario = {
   },
 };
 
-async function browserCpuMs(page: Page): Promise<number> {
-  const session = await (page.context().browser() as Browser).newBrowserCDPSession();
-  const { processInfo } = await session.send('SystemInfo.getProcessInfo');
-  await session.detach();
-  return processInfo.reduce((total, { cpuTime }) => total + 1000 * cpuTime, 0);
+/**
+ * Whole seconds with the console open and closed differ more by chance than by its cost. So short turns alternate, with
+ * and without all that the page does in a second: coming into view makes it ask and draw everything, and restarts its timers.
+ */
+async function costOf(load: Load, page: Page): Promise<Row> {
+  const busy = { calls: 0, requests: 0 };
+  const quiet = { calls: 0, requests: 0 };
+  let current = busy;
+  const countRequest = (): number => current.requests++;
+  page.on('request', countRequest);
+  for (let turn = 0; turn < 2 * PAIRS; turn++) {
+    current = turn % 2 === 0 ? busy : quiet;
+    const [figures] = await Promise.all([drive(load, TURN_MS), current === busy && page.evaluate(COME_INTO_VIEW)]);
+    current.calls += (figures['calls/s'] * TURN_MS) / 1000 / PAIRS;
+  }
+  page.off('request', countRequest);
+  const rate = (1000 * quiet.calls) / TURN_MS;
+  return {
+    'calls/s undisturbed': rate,
+    'requests, busy turn': busy.requests / PAIRS,
+    'requests, quiet turn': quiet.requests / PAIRS,
+    'lost %': (100 * (quiet.calls - busy.calls)) / rate,
+  };
 }
 
 const cost: Scenario = {
   name: 'console-cost',
-  about: 'The most calls a second with 5,000 tools, with the console closed and open in Chromium on the same cores',
+  about:
+    "The calls that a second's work of the console displaces from a saturated daemon, with Chromium on the same cores",
   async measure(run) {
-    const { load, page, address } = await setUp(run);
-    const places = { closed: 'about:blank', overview: `${address}#/overview`, calls: `${address}#/calls` };
-    const table = await interleave(run.pace.rounds, places, async (place) => {
-      await page.goto(place);
-      await sleep(400);
-
-      const before = await browserCpuMs(page);
-      const figures = await drive(load, POLLING_MS);
-      return { ...figures, 'browser CPU %': (100 * ((await browserCpuMs(page)) - before)) / POLLING_MS };
+    const { load, page } = await setUp(run);
+    const table = await inTurn({ overview: 'overview', calls: 'calls' }, async (place) => {
+      await page.locator(`nav a[href="#/${place}"]`).click();
+      return costOf(load, page);
     });
-    const kept = (place: string): Target =>
-      atLeast(`Console open at ${place}, calls/s to closed`, ratio(table, 'calls/s', place, 'closed'), 0.95);
-    return { table, targets: ['overview', 'calls'].map(kept) };
+    const lost = (place: string): Target =>
+      atMost(`Console open at ${place}, % of throughput lost`, figure(table, place, 'lost %'), 5);
+    return { table, targets: Object.keys(table).map(lost) };
   },
 };
 
