@@ -1,15 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bearer, post } from '../guard/setup.ts';
 import { READ_ONLY } from '../supervision/setup.ts';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { startDaemon } from '../support/daemon.ts';
-import { listenOnLoopback } from '../support/http.ts';
 import { mockServer, tools } from '../support/mock.ts';
 import { until } from '../support/wait.ts';
-import { hasRedis, startCluster, startRedis } from './setup.ts';
+import { hasRedis, startCluster, startRedis, startTap } from './setup.ts';
 
 const call = (name, args = {}) =>
   JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: args } });
@@ -18,18 +16,9 @@ const call = (name, args = {}) =>
 async function watchedRedis() {
   const redis = await startRedis();
   const batches = [];
-  const tap = createServer((client) => {
-    const server = connect(redis.port, '127.0.0.1');
-    client.on('data', (bytes) =>
-      batches.push(...(/:addresses/.test(bytes) && !/:(nonce|bucket|cache):/.test(bytes) ? [] : [String(bytes)])),
-    );
-    for (const [from, to] of [
-      [client, server],
-      [server, client],
-    ])
-      from.on('error', () => to.destroy()).pipe(to);
-  });
-  return { batches, url: (await listenOnLoopback(tap)).replace('http', 'redis') };
+  const isHeartbeat = (text) => /:addresses|\bping\b/.test(text) && !/:(nonce|bucket|cache):/.test(text);
+  const { url } = await startTap(redis.port, (text) => isHeartbeat(text) || batches.push(text));
+  return { batches, url };
 }
 
 test.runIf(hasRedis)(

@@ -15,7 +15,7 @@ const withSbin = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 export const hasRedis = hasProgram('redis-server');
 export const hasNginx = available('nginx', spawnSync('nginx', ['-v'], { env: withSbin }).status === 0);
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
@@ -56,6 +56,42 @@ export async function startRedis(args = (port) => ['--port', port]) {
   };
   await redis.start();
   return redis;
+}
+
+/**
+ * Stands before a port. `cut()` drops its connections and refuses more until `mend()`. `mute(pattern)` silently
+ * swallows, from now on, the answers on each connection that has sent something like it.
+ */
+export async function startTap(port, heard = (_text) => {}) {
+  const connections = new Set();
+  const server = createServer((client) => {
+    const far = connect(port, '127.0.0.1');
+    const connection = { client, far, sent: '' };
+    connections.add(connection);
+    client.on('data', (bytes) => {
+      connection.sent += bytes;
+      heard(String(bytes));
+    });
+    const join = (from, to) =>
+      from
+        .on('error', () => {})
+        .on('close', () => to.destroy())
+        .pipe(to);
+    join(client, far);
+    join(far, client);
+  });
+  const listen = (at) => once(server.listen(at, '127.0.0.1'), 'listening');
+  await listen(0);
+  const own = server.address().port;
+  const cut = () => {
+    server.close();
+    for (const { client } of connections) client.destroy();
+  };
+  onCleanup(cut);
+  const mute = (pattern) => {
+    for (const { client, far, sent } of connections) if (pattern.test(sent)) far.unpipe(client);
+  };
+  return { url: `redis://127.0.0.1:${own}`, port: own, cut, mend: () => listen(own), mute };
 }
 
 export async function untilStore(daemons, state) {

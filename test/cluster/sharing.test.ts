@@ -82,9 +82,24 @@ describe.runIf(hasRedis)('two daemons', () => {
     expect(await b.toolNames()).toEqual([]);
   });
 
-  test('let a call that one holds be approved on the other', async () => {
-    const { b, as } = await pair(agent('ann', { ask: ['m.echo'] }));
+  test("do not hand a removed agent's limit to the next of its name", async () => {
+    const { a, b } = await pair();
+    await a.result('ohmcp/agents.add', { name: 'ann' });
+    await a.result('ohmcp/limits.set', { agent: 'ann', perMinute: 1 });
+    await b.result('ohmcp/agents.remove', { name: 'ann' });
+    await b.result('ohmcp/agents.add', { name: 'ann' });
+    const { agents } = await a.result('ohmcp/agents.list');
+    expect(agents.find(({ name }) => name === 'ann')).not.toHaveProperty('rateLimit');
+  });
+
+  test('let a call that one holds be heard of and approved on the other', async () => {
+    const { b, as, daemons } = await pair({
+      ...agent('ann', { ask: ['m.echo'] }),
+      ...agent('boss', { approve: true }),
+    });
+    const approver = await daemons[1].connect('ws', { token: 'token-boss' });
     const held = (await as('ann'))[0].call('m__echo', { n: 1 });
+    await approver.waitFor('notifications/ohmcp/approvals_changed');
     const approval = await until(async () => (await b.result('ohmcp/approvals.list')).approvals[0]);
     expect(approval).toMatchObject({ agent: 'ann', arguments: { n: 1 } });
     await b.result('ohmcp/approvals.decide', { id: approval.id, approve: true });

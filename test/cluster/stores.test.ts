@@ -18,7 +18,7 @@ import { redisRates } from '../../services/daemon/cluster/rates.ts';
 import { RedisResults } from '../../services/daemon/cluster/results.ts';
 import { RedisRunStore } from '../../services/daemon/cluster/runs.ts';
 import { Shelves } from '../../services/daemon/cluster/shelf.ts';
-import { WriteMarks } from '../../services/daemon/cluster/write-marks.ts';
+import { WriteMarks, writeKeys } from '../../services/daemon/cluster/write-marks.ts';
 import { nodeHost } from '../../services/daemon/node-host.ts';
 import { FileRunStore } from '../../services/daemon/workflow/file-store.ts';
 import { onCleanup, temporaryFolder } from '../support/cleanup.ts';
@@ -88,6 +88,12 @@ describe.each(hasRedis ? ['one daemon', 'Redis'] : ['one daemon'])('the stores o
     expect(await take(ann)).toBe(0);
   });
 
+  test('take any rate limit, however slowly it refills', async () => {
+    const { rates, ann } = await open();
+    ann.limit({ perMinute: 1, burst: 1e18 });
+    expect(await rates({ caller: { agent: ann }, method: 'prompts/get', grant: { entry: {} } })).toBe(0);
+  });
+
   describe('keep a result', () => {
     const keyFor = (tool) => `m "${tool}" ${'0'.repeat(64)} tools/call x`;
     async function cache() {
@@ -107,6 +113,7 @@ describe.each(hasRedis ? ['one daemon', 'Redis'] : ['one daemon'])('the stores o
         Promise.all(tools.map(async (tool) => (await lookUp(tool)).stored?.text !== undefined));
       return {
         results,
+        server,
         lookUp,
         save,
         kept,
@@ -134,6 +141,20 @@ describe.each(hasRedis ? ['one daemon', 'Redis'] : ['one daemon'])('the stores o
       const { results, save, kept, generation } = await cache();
       for (const tool of ['a', 'b']) save(tool, generation);
       expect([await results.remove('m "a" '), await kept('a', 'b')]).toEqual([1, [false, true]]);
+    });
+
+    test.runIf(name === 'Redis')('not if a removal came between its reading and its saving', async () => {
+      const { results, save, kept, generation } = await cache();
+      save('b', generation);
+      await results.remove('m "a" ');
+      save('a', generation);
+      expect(await kept('a', 'b')).toEqual([false, true]);
+    });
+
+    test('whatever lifetime its server names', async () => {
+      const { results, server, kept, generation } = await cache();
+      results.save(keyFor('a'), server, { text: '{}', generation, storedAt: Date.now(), expiresAt: 1e30 });
+      expect([await kept('a'), await kept('a')]).toEqual([[true], [true]]);
     });
 
     test.each([
@@ -182,6 +203,19 @@ describe.each(hasRedis ? ['one daemon', 'Redis'] : ['one daemon'])('the stores o
     await runs.removeAll('ann');
     expect([await latest('ann'), await latest('bob')]).toEqual([[], ['other']]);
   });
+});
+
+test.runIf(hasRedis)('a write that ends or begins while the link is catching up is marked all the same', async () => {
+  const broker = new Broker(nodeHost(quiet, memoryStorage()));
+  const link = new Link((await startRedis()).url, quiet);
+  onCleanup(() => link.close());
+  const marks = new WriteMarks(link, { lastBeatAt: -Infinity }, broker, 'self');
+  const server = { name: 'm', writes: new Writes() };
+  const writers = () => link.commands.zcard(writeKeys(link, 'm')[1]);
+  const seen = [];
+  link.catchUps.push(async () => seen.push(await marks.around(server, writers), await writers()));
+  await link.connect();
+  expect(seen).toEqual([1, 0]);
 });
 
 test.runIf(hasRedis)('a daemon that has lost its lease on a run can no longer write to it', async () => {

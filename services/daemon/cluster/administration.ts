@@ -31,6 +31,11 @@ export function shareAdministration(broker: Broker, link: Link, bus: Bus): Share
     }
   };
   agents.changed.on(applyLimits);
+  methods.wrap('ohmcp/agents.remove', (next) => async (params, exchange) => {
+    const result = await next(params, exchange);
+    limits.save((limits.load() ?? []).filter(([name]) => name !== params.value.name));
+    return result;
+  });
   methods.wrap('ohmcp/limits.set', (next) => async (params, exchange) => {
     const result = await next(params, exchange);
     const agent = agents.all.find(({ name }) => name === params.value.agent) as Agent;
@@ -64,7 +69,20 @@ export function shareAdministration(broker: Broker, link: Link, bus: Bus): Share
     const lists = [await next(params, exchange), ...(isRepeat(exchange) ? [] : await elsewhere(exchange))];
     return Json.object({ approvals: Json.array(lists.flatMap((list) => list.get('approvals')?.items() ?? [])) });
   });
+  shareApprovalNews(broker, bus);
   return documents;
+}
+
+/** An approver waits for word of a held call, whichever daemon holds it. */
+function shareApprovalNews({ approvals }: Broker, bus: Bus): void {
+  let isEcho = false;
+  approvals.changed.on(() => isEcho || bus.tell('approvals', ''));
+  bus.on('approvals', () => {
+    isEcho = true;
+    approvals.changed.emit();
+    isEcho = false;
+    return undefined;
+  });
 }
 
 interface Repeater {

@@ -40,6 +40,10 @@ export class Bus {
     return `${topic} ${this.self} - ${text}`;
   }
 
+  tell(topic: string, text: string): void {
+    this.publish([], this.channel, this.notice(topic, text)).catch(ignore);
+  }
+
   /** The answers of the other daemons that had one. Resolves once all have heard, or after two seconds. */
   async ask(topic: string, text: string): Promise<string[]> {
     const question = `${++this.lastQuestion}`;

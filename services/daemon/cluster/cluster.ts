@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { Call, Stage } from '../../core/pipeline/call.ts';
 import type { Json } from '../../core/protocol/json.ts';
 import { ignore } from '../../core/support/waiting.ts';
-import { UsageError } from '../config/config.ts';
+import { type Config, UsageError } from '../config/config.ts';
 import type { Daemon } from '../daemon.ts';
 import { shareAdministration } from './administration.ts';
 import { Bus } from './bus.ts';
@@ -12,6 +12,7 @@ import { Homes, holdsState } from './homes.ts';
 import { Link, storeIsDown } from './link.ts';
 import { Members } from './members.ts';
 import { sharedNonces } from './nonces.ts';
+import { peerUrlOf } from './peer.ts';
 import { redisRates } from './rates.ts';
 import { PeerRelay } from './relay.ts';
 import { RedisResults } from './results.ts';
@@ -19,11 +20,15 @@ import { RedisRunStore } from './runs.ts';
 import { Shelves } from './shelf.ts';
 import { WriteMarks } from './write-marks.ts';
 
-export function joinCluster(daemon: Daemon, store: string): void {
+export function joinCluster(daemon: Daemon, store: string, listen: Config['listen']): void {
   const { broker, http, guard, secrets } = daemon;
   const { host } = broker;
   const url = URL.parse(store);
   if (!url || !/^rediss?:$/.test(url.protocol)) throw new UsageError('"store" must begin with redis:// or rediss://');
+  const { peerUrl } = listen || {};
+  if (peerUrl && !peerUrlOf(peerUrl)) {
+    throw new UsageError('"listen.peerUrl" must begin with http:// or https://');
+  }
   secrets.add(url.password);
 
   const self = `d${randomBytes(6).toString('hex')}`;
@@ -49,7 +54,8 @@ export function joinCluster(daemon: Daemon, store: string): void {
   broker.approvals.obstacle = () => (link.isUp ? undefined : storeIsDown('an approval'));
   broker.forward = sharing(homes, marks)(broker.forward);
   guard.sharedNonces = sharedNonces(link, bus, guard.journal);
-  http.relay = new PeerRelay(http, members, homes, self);
+  const relay = new PeerRelay(http, members, homes, self);
+  http.relay = relay;
   Object.assign(daemon.shared, {
     handles: redisHandles(link, shelves),
     runs: new RedisRunStore(link, host),
@@ -57,6 +63,10 @@ export function joinCluster(daemon: Daemon, store: string): void {
   });
 
   daemon.openings.push(() => link.connect());
+  broker.draining.on(() => {
+    const drained = relay.drain();
+    daemon.cleanups.push(() => drained);
+  });
   daemon.cleanups.push(() => members.leave().then(() => link.close(), ignore));
 }
 

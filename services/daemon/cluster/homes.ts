@@ -2,7 +2,7 @@ import type { Broker } from '../../core/broker.ts';
 import type { Agent } from '../../core/guard/agent.ts';
 import { Refusal } from '../../core/protocol/errors.ts';
 import type { Server } from '../../core/providers/server.ts';
-import { sleep } from '../../core/support/waiting.ts';
+import { ignore, sleep } from '../../core/support/waiting.ts';
 import { type Link, type Script, storeIsDown } from './link.ts';
 import type { Members } from './members.ts';
 
@@ -25,7 +25,7 @@ export function holdsState({ definition }: Server): boolean {
 /** An agent that can use such a server has a home: the one daemon that runs its instances, until that daemon dies. */
 export class Homes {
   private readonly known = new Map<string, string>();
-  private readonly keys: string[];
+  private readonly keys: [homes: string, beats: string];
   private readonly claimScript: Script<string>;
 
   constructor(
@@ -36,6 +36,7 @@ export class Homes {
   ) {
     this.keys = [link.name('homes'), members.keys[0]];
     this.claimScript = link.script(CLAIM);
+    members.changed.on(() => this.forgetMoved().catch(ignore));
   }
 
   /** The agent's home, which becomes this daemon if it has none. Only the first look costs a round trip. */
@@ -50,8 +51,9 @@ export class Homes {
     return this.known.get(agent.key) === this.self;
   }
 
+  /** Has the next look ask Redis again, if it can be asked. */
   forget(agent: Agent): void {
-    if (!this.isKnownHere(agent)) this.known.delete(agent.key);
+    if (this.link.isUp && !this.isKnownHere(agent)) this.known.delete(agent.key);
   }
 
   /** The last check before a call reaches an instance. The doors relay what they can; a local socket's calls end here. */
@@ -72,6 +74,13 @@ export class Homes {
         if (session.agent.key === key && !session.isStateless) session.close();
       this.broker.servers.release(key);
     }
+  }
+
+  /** A home that was buried and has come back still answers, so nothing else would show that its agents have moved. */
+  private async forgetMoved(): Promise<void> {
+    const homes = await this.link.commands.hgetall(this.keys[0]);
+    for (const [key, home] of this.known)
+      if (home !== this.self && (homes[key] ?? home) !== home) this.known.delete(key);
   }
 
   private async claim(agent: Agent): Promise<string> {

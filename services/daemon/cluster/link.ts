@@ -2,7 +2,6 @@ import { hash } from 'node:crypto';
 import { Redis, type RedisOptions } from 'ioredis';
 import type { Logger } from '../../core/host.ts';
 import { messageOf, Refusal } from '../../core/protocol/errors.ts';
-import { Emitter } from '../../core/support/emitter.ts';
 import { deferred, ignore } from '../../core/support/waiting.ts';
 
 /** Nothing is queued or sent again: a command that comes late could spend a nonce or end a write twice. */
@@ -13,6 +12,7 @@ const OPTIONS: RedisOptions = {
   autoResubscribe: false,
   enableAutoPipelining: true,
   commandTimeout: 2000,
+  disconnectTimeout: 0,
   connectTimeout: 2000,
   retryStrategy: () => 200,
 };
@@ -34,7 +34,6 @@ export class Link {
   readonly messages: Redis;
   /** Run in order after each connection, before the link counts as up. */
   readonly catchUps: (() => Promise<unknown>)[] = [];
-  readonly up = new Emitter();
   isUp = false;
   /** Which run of the Redis process this is, and when it began. It may have lost anything from before. */
   epoch = { id: '', startedAt: 0 };
@@ -84,6 +83,11 @@ export class Link {
     }
   }
 
+  /** The connection for messages only listens, so if it broke in silence, revocations would go unheard. */
+  checkMessages(): void {
+    this.messages.ping().catch((error) => this.isUp && this.restart(error));
+  }
+
   close(): void {
     this.lastProblem = 'closed';
     this.goDown();
@@ -100,13 +104,13 @@ export class Link {
       this.warnOfSettings(field);
       for (const catchUp of this.catchUps) await catchUp();
     } catch (error) {
-      return this.restart(error);
+      if (attempt === this.attempt) this.restart(error);
+      return;
     }
     if (attempt !== this.attempt) return;
     this.isUp = true;
     this.lastProblem = '';
     this.log.info('The shared store is connected');
-    this.up.emit();
     this.firstAttempt.resolve();
   }
 
@@ -125,7 +129,9 @@ export class Link {
   restart(cause: unknown): void {
     this.report(cause);
     this.goDown();
-    if (this.commands.status === 'ready') this.commands.disconnect(true);
+    for (const connection of [this.commands, this.messages]) {
+      if (connection.status === 'ready') connection.disconnect(true);
+    }
   }
 
   private goDown(): void {

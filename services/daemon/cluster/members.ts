@@ -1,4 +1,5 @@
 import type { Host } from '../../core/host.ts';
+import { Emitter } from '../../core/support/emitter.ts';
 import { ignore } from '../../core/support/waiting.ts';
 import type { Bus } from './bus.ts';
 import type { Link, Script } from './link.ts';
@@ -20,7 +21,8 @@ const BEAT = `
   if last + ${SILENT_MS} < now then redis.call('SET', KEYS[3], now .. ARGV[1]) end
   redis.call('ZADD', KEYS[1], now, ARGV[1])
   redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
-  return {redis.call('HGETALL', KEYS[2]), redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', now - ${SILENT_MS})}`;
+  local silent = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', now - ${SILENT_MS})
+  return {redis.call('HGETALL', KEYS[2]), silent, redis.call('GET', KEYS[3])}`;
 
 /** Refuses to bury a daemon that Redis itself still hears from: then only our way to it is broken. */
 const BURY = `
@@ -36,10 +38,13 @@ const BURY = `
 export class Members {
   /** Last heartbeats, addresses, and the generation that all cached results share. */
   readonly keys: [beats: string, addresses: string, generation: string];
+  /** A daemon has joined, died, or come back from silence. */
+  readonly changed = new Emitter();
   /** On the monotonic clock. */
   lastBeatAt = -Infinity;
+  private generation = '';
   private addresses = new Map<string, string>();
-  private readonly beatScript: Script<[addresses: string[], silent: string[]] | null>;
+  private readonly beatScript: Script<[addresses: string[], silent: string[], generation: string] | null>;
   private readonly recallScript: Script<null>;
   private readonly buryScript: Script<number>;
   private hasLeft = false;
@@ -94,7 +99,9 @@ export class Members {
     this.lastBeatAt = this.host.monotonic();
     const answer = await this.beatScript(this.keys, this.bus.self, this.ownAddress());
     if (!answer) return this.link.restart('the other daemons took this one for dead');
-    const [flat, silent] = answer;
+    const [flat, silent, generation] = answer;
+    if (generation !== this.generation) this.changed.emit();
+    this.generation = generation;
     this.addresses = new Map(flat.flatMap((id, index) => (index % 2 ? [] : [[id, flat[index + 1] as string]])));
     for (const daemon of silent) this.examine(daemon).catch(ignore);
   }
@@ -104,7 +111,10 @@ export class Members {
   }
 
   private keepBeating(): void {
-    if (this.link.isUp) this.beat().catch(ignore);
+    if (this.link.isUp) {
+      this.beat().catch(ignore);
+      this.link.checkMessages();
+    }
     if (!this.hasLeft) this.host.after(BEAT_MS, () => this.keepBeating());
   }
 }

@@ -8,6 +8,9 @@ import { unauthenticated } from '../doors/http/authenticator.ts';
 import type { Bus } from './bus.ts';
 import { type Link, storeIsDown } from './link.ts';
 
+/** A timestamp is cut to the second, and so is Redis's uptime. */
+const ROUNDING_MS = 2000;
+
 const SPEND = `
   if not redis.call('SET', KEYS[1], '', 'NX', 'PX', ARGV[1]) then return 0 end
   redis.call('PUBLISH', ARGV[2], ARGV[3])
@@ -15,11 +18,6 @@ const SPEND = `
 
 export function sharedNonces(link: Link, bus: Bus, journal: Nonces): NonceStore {
   const spendScript = link.script<number>(SPEND);
-  /** A nonce from before both this daemon and this run of Redis is known to neither. */
-  let listeningSince: number | undefined;
-  link.up.on(() => {
-    listeningSince ??= Date.now();
-  });
   bus.on('nonce', (text) => {
     const [digest = '', holder = '', expiresAt] = text.split(' ');
     return void journal.spend({ digest, holder, expiresAt: Number(expiresAt), sentAt: 0 }, Date.now());
@@ -29,11 +27,11 @@ export function sharedNonces(link: Link, bus: Bus, journal: Nonces): NonceStore 
     async spend(nonce, now) {
       const { digest, holder, expiresAt, sentAt } = nonce;
       if (!link.isUp) throw storeIsDown('checking a nonce');
-      // A timestamp is cut to the second, and so is Redis's uptime.
-      if (sentAt + 2000 < Math.min(listeningSince ?? now, link.epoch.startedAt)) {
+      journal.spend(nonce, now);
+      // An earlier run of Redis may have given it away while this daemon was not listening.
+      if (sentAt + ROUNDING_MS < link.epoch.startedAt) {
         throw unauthenticated('The request was signed before the shared store started. Sign it again');
       }
-      journal.spend(nonce, now);
       const notice = bus.notice('nonce', `${digest} ${holder} ${expiresAt}`);
       const spend = (): Promise<number> =>
         spendScript([link.name('nonce', digest)], Math.max(1, expiresAt - now) + 60_000, bus.channel, notice);

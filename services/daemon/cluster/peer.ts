@@ -17,8 +17,8 @@ export interface PeerCall {
   readonly path: string;
   readonly headers: OutgoingHttpHeaders;
   readonly body?: Buffer;
-  /** Is handed the request, to end it early. */
-  started?(request: ClientRequest): void;
+  /** Is handed the request, to end it early. Ending it any sooner would make the daemon look unreachable. */
+  connected?(request: ClientRequest): void;
 }
 
 export interface PeerAnswer {
@@ -27,9 +27,14 @@ export interface PeerAnswer {
   readonly upgraded?: { socket: Socket; head: Buffer };
 }
 
+export function peerUrlOf(address = ''): URL | undefined {
+  const url = URL.parse(address);
+  return url && url.protocol in CLIENTS ? url : undefined;
+}
+
 /** Undefined if the daemon provably did not get the request. Rejects if it may have. */
 export function callPeer(address: string | undefined, daemon: string, call: PeerCall): Promise<PeerAnswer | undefined> {
-  const url = URL.parse(address ?? '');
+  const url = peerUrlOf(address);
   if (!url) return Promise.resolve(undefined);
   const { request: send, agent } = CLIENTS[url.protocol as keyof typeof CLIENTS];
   const { method, path, headers, body } = call;
@@ -45,28 +50,27 @@ export function callPeer(address: string | undefined, daemon: string, call: Peer
       headers: { ...headers, [RELAYED_TO]: daemon },
     } as https.RequestOptions);
     request.on('socket', (socket) => {
-      isConnected = !socket.connecting;
-      if (isConnected) return;
-      const timer = setTimeout(() => isConnected || request.destroy(new Error('no connection')), CONNECT_MS).unref();
-      socket.once(url.protocol === 'https:' ? 'secureConnect' : 'connect', () => {
+      const connected = (): void => {
         isConnected = true;
-        clearTimeout(timer);
-      });
+        call.connected?.(request);
+      };
+      if (!socket.connecting) return connected();
+      socket.once(url.protocol === 'https:' ? 'secureConnect' : 'connect', connected);
+      setTimeout(() => isConnected || request.destroy(new Error('no connection')), CONNECT_MS).unref();
     });
     request.on('error', (error) => (isConnected ? reject(error) : resolve(undefined)));
     request.on('upgrade', (response, socket, head) => resolve({ response, upgraded: { socket, head } }));
     request.on('response', (response) => resolve(response.statusCode === 421 ? void response.resume() : { response }));
-    call.started?.(request);
     request.end(body);
   });
 }
 
-/** A daemon that takes the connection counts as there, however slowly it answers: it may be busy writing. */
+/** One that takes the connection and says nothing counts as there: it may be busy writing. A stranger's answer does not. */
 export async function isAnswering(address: string | undefined, daemon: string): Promise<boolean> {
-  const started = (request: ClientRequest): unknown => request.setTimeout(2 * CONNECT_MS, () => request.destroy());
+  const connected = (request: ClientRequest): unknown => request.setTimeout(2 * CONNECT_MS, () => request.destroy());
   const headers = { host: 'localhost', connection: 'close' };
-  return callPeer(address, daemon, { method: 'GET', path: PROBE_PATH, headers, started }).then(
-    (answer) => answer?.response.resume() !== undefined,
+  return callPeer(address, daemon, { method: 'GET', path: PROBE_PATH, headers, connected }).then(
+    (answer) => answer?.response.resume().statusCode === 204,
     () => true,
   );
 }

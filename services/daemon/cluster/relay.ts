@@ -1,6 +1,7 @@
 /** Sends a request on to the daemon that has its state: the agent's home, or the maker of its session or parked call. */
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
-import { type Duplex, pipeline } from 'node:stream';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
+import { type Duplex, finished, pipeline } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../core/guard/agent.ts';
 import { ignore } from '../../core/support/waiting.ts';
 import type { HttpDoor, Relay } from '../doors/http/door.ts';
@@ -13,9 +14,14 @@ import { callPeer, type PeerAnswer, type PeerCall, PROBE_PATH, RELAYED_TO } from
 
 /** With a store, every id that a daemon makes begins with its own. */
 const MAKER = /^(d[0-9a-f]{12})-/;
+const DRAIN_MS = 10_000;
+const DRAIN_POLL_MS = 10;
 const HOP_BY_HOP = new Set(['connection', 'keep-alive', 'transfer-encoding', 'expect', 'upgrade']);
 
 export class PeerRelay implements Relay {
+  /** The calls that were passed on and are still being answered. */
+  private readonly open = new Set<ServerResponse>();
+
   constructor(
     private readonly door: HttpDoor,
     private readonly members: Members,
@@ -35,7 +41,14 @@ export class PeerRelay implements Relay {
       path: request.url ?? '/',
       headers: endToEnd(request.headers),
       body,
-      started: (relayed) => response.on('close', () => response.writableFinished || relayed.destroy()),
+      connected: (relayed) => {
+        if (request.method === 'POST' && request.headers['mcp-method'] !== 'subscriptions/listen')
+          this.open.add(response);
+        finished(response, (wasCutShort) => {
+          this.open.delete(response);
+          if (wasCutShort) relayed.destroy();
+        });
+      },
     });
     if (!answer) return false;
     const kept = endToEnd(answer.response.headers);
@@ -57,6 +70,12 @@ export class PeerRelay implements Relay {
     socket.write(upgraded?.head ?? '');
     pipeline(upgraded?.socket ?? response, socket, ignore);
     return true;
+  }
+
+  /** No session here knows of the calls that were passed on, so a daemon that stops must wait for them apart. */
+  async drain(): Promise<void> {
+    const deadline = Date.now() + DRAIN_MS;
+    while (this.open.size > 0 && Date.now() < deadline) await sleep(DRAIN_POLL_MS);
   }
 
   /** Undefined if the request is this daemon's to answer. State that died with its daemon is then unknown here. */
@@ -82,12 +101,12 @@ export class PeerRelay implements Relay {
         throw new HttpRefusal('outcome-unknown', 'The daemon that had this request has failed. The call may have run');
       });
       if (answer) return answer;
-      this.homes.forget(agent);
       if (!(await this.members.bury(daemon).catch(() => false)) && this.members.hasStore) {
         const why = `The daemon with this client's state cannot be reached at ${address || 'any address'}`;
         throw new HttpRefusal('unavailable', `${why}. The call did not run. If this lasts, set its listen.peerUrl`);
       }
-      if (!home) break;
+      if (!home || !this.members.hasStore) break;
+      this.homes.forget(agent);
     }
     return undefined;
   }

@@ -14,7 +14,7 @@ const DROP = `
     for _, key in ipairs(KEYS) do if redis.call('PTTL', key) < tonumber(ms) then redis.call('PEXPIRE', key, ms) end end
   end`;
 
-const PUT = `${DROP}
+export const PUT = `${DROP}
   local name, text, maxEntries, maxBytes = ARGV[1], ARGV[2], tonumber(ARGV[4]), tonumber(ARGV[5])
   drop(name)
   if #text > maxBytes or maxEntries == 0 then return size() end

@@ -22,7 +22,10 @@ export function writeKeys(link: Link, server: string): [generation: string, writ
   return [link.name('generation', server), link.name('writers', server)];
 }
 
-/** Tells the other daemons when this one is writing to a server whose results are cached. */
+/**
+ * Tells the other daemons when this one is writing to a server whose results are cached. Marks are sent even while the
+ * link is catching up, or those that fell after `markAll` would be missed.
+ */
 export class WriteMarks {
   private readonly followed = new Map<Writes, string>();
   private readonly markScript: Script<null>;
@@ -42,7 +45,7 @@ export class WriteMarks {
   follow({ writes, name }: Server): void {
     if (this.followed.has(writes)) return;
     this.followed.set(writes, name);
-    writes.settled.on(() => this.link.isUp && this.mark(writes, name).catch(ignore));
+    writes.settled.on(() => this.mark(writes, name).catch(ignore));
   }
 
   /** Runs a write once no daemon can serve what it is about to change. */
@@ -59,7 +62,7 @@ export class WriteMarks {
           () => true,
           () => false,
         );
-      while (this.link.isUp ? !(await isMarked()) : !isMissed()) await sleep(host, RETRY_MS);
+      while (!(await isMarked()) && !isMissed()) await sleep(host, RETRY_MS);
       return await write();
     } finally {
       writes.end();
@@ -76,8 +79,7 @@ export class WriteMarks {
   }
 
   private keepRenewing(): void {
-    for (const [writes, name] of this.followed)
-      if (this.link.isUp && !writes.generation) this.mark(writes, name).catch(ignore);
+    for (const [writes, name] of this.followed) if (!writes.generation) this.mark(writes, name).catch(ignore);
     this.broker.host.after(RENEW_MS, () => this.keepRenewing());
   }
 }
