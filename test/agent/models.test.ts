@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { withPreset } from '../../services/agent/models/presets.ts';
+import { withPreset } from '../../services/daemon/config/presets.ts';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { listenOnLoopback } from '../support/http.ts';
 import { isRunning, until } from '../support/wait.ts';

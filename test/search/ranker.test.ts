@@ -4,20 +4,23 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { freeSets, hitRate, ownCatalogue, publicSets } from '../../bench/search/data.ts';
 import { Lexicon } from '../../services/core/search/lexicon.ts';
+import { Pacer } from '../../services/core/search/pacer.ts';
 import { Ranker } from '../../services/core/search/ranker.ts';
 import { hasShared, projectRoot } from '../support/shared.ts';
 
 const lexicon = new Lexicon(readFileSync(join(projectRoot, 'dist/lexicon.bin')));
 
-function finder(catalogue, isVisible = (_name) => true) {
+const stoppedClock = { monotonic: () => 0, after: () => () => {} };
+
+async function finder(catalogue, isVisible = (_name) => true, clock = stoppedClock) {
   const documents = catalogue.flatMap(({ server, tools }) => tools.map((definition) => ({ server, definition })));
   const names = documents.map(({ server, definition }) => `${server}/${definition.name}`);
-  const ranker = new Ranker(documents, lexicon);
+  const ranker = await Ranker.of(documents, lexicon, new Pacer(clock));
   const visible = Uint8Array.from(names, (name) => Number(isVisible(name)));
   return (query, limit = 5) => ranker.rank(query, limit, visible).map((place) => names[place]);
 }
 
-const find = finder(ownCatalogue());
+const find = await finder(ownCatalogue());
 
 test.each([
   ['its own words', 'merge a pull request', 'forge/merge_pull_request'],
@@ -30,15 +33,31 @@ test.each([
   ['both languages at once', '执行sql', 'postgres/execute_sql'],
 ])('finds a tool first by %s', (_, query, tool) => expect(find(query)[0]).toBe(tool));
 
-test('finds nothing for nothing', () => {
-  for (const query of ['', 'the of', '🙂', 'zzqxv']) expect(find(query)).toEqual([]);
-  expect(finder([])('weather')).toEqual([]);
+const toolsNamed = (...names) => [{ server: 's', tools: names.map((name) => ({ name })) }];
+
+test.each([
+  ['a word inside its name', 'cook', 'howtocook'],
+  ['the plain form of an adjective', 'cheapest', 'cheap'],
+  ['the kind of an IP address', '10.0.0.1', 'ip'],
+  ['the kind of a domain', 'example.org', 'domain'],
+  ['the kind of an email address', 'example@example.org', 'email'],
+  ['the kind of a position', '48.85, 2.35', 'coordinates'],
+  ['the kind of a time', '3pm', 'time'],
+  ['an ordinary word before a name that means something', 'a picture of Rain', 'photo'],
+])('among bare names, finds a tool first by %s', async (_, query, tool) => {
+  const findBare = await finder(toolsNamed('example', 'weather', tool));
+  expect(findBare(query)[0]).toBe(`s/${tool}`);
 });
 
-test('a hidden tool is not found, and lends nothing to its neighbours', () => {
+test('finds nothing for nothing', async () => {
+  for (const query of ['', 'the of', '🙂', 'zzqxv']) expect(find(query)).toEqual([]);
+  expect((await finder([]))('weather')).toEqual([]);
+});
+
+test('a hidden tool is not found, and lends nothing to its neighbours', async () => {
   const tools = [{ name: 'zzsecret' }, { name: 'other' }];
-  expect(finder([{ server: 's', tools }])('zzsecret')).toEqual(['s/zzsecret', 's/other']);
-  expect(finder([{ server: 's', tools }], (name) => name === 's/other')('zzsecret')).toEqual([]);
+  expect((await finder([{ server: 's', tools }]))('zzsecret')).toEqual(['s/zzsecret', 's/other']);
+  expect((await finder([{ server: 's', tools }], (name) => name === 's/other'))('zzsecret')).toEqual([]);
 });
 
 test('a shorter list of hits is the start of a longer one, whatever was asked before', () => {
@@ -47,14 +66,36 @@ test('a shorter list of hits is the start of a longer one, whatever was asked be
   for (const [place, query] of [...queries.entries()].reverse()) expect(find(query)).toEqual(long[place].slice(0, 5));
 });
 
-test('takes any definition and any query', () => {
+test('indexes in slices, and two indexes built in turns rank like one built at once', async () => {
+  let time = 0;
+  let pauses = 0;
+  const clock = {
+    monotonic: () => (time += 4),
+    after(_ms, task) {
+      pauses++;
+      setImmediate(task);
+      return () => {};
+    },
+  };
+  const sliced = await Promise.all([1, 2].map(() => finder(ownCatalogue(), undefined, clock)));
+  expect(pauses).toBeGreaterThan(20);
+  for (const { query } of freeSets('tuning')[0].queries) {
+    for (const findSliced of sliced) expect(findSliced(query)).toEqual(find(query));
+  }
+});
+
+test('takes any definition and any query', async () => {
   const odd = fc.jsonValue({ maxDepth: 3 });
   const inputSchema = fc.record({ properties: odd, items: odd, anyOf: odd, enum: odd, description: odd });
   const tool = fc.record({ name: fc.string(), title: odd, description: odd, annotations: odd, inputSchema });
-  const property = fc.property(fc.array(tool, { maxLength: 3 }), fc.string({ unit: 'binary' }), (tools, query) => {
-    expect(finder([{ server: 'server', tools }])(`server ${query}`)).toHaveLength(tools.length);
-  });
-  fc.assert(property, { seed: 6, numRuns: 150 });
+  const property = fc.asyncProperty(
+    fc.array(tool, { maxLength: 3 }),
+    fc.string({ unit: 'binary' }),
+    async (tools, query) => {
+      expect((await finder([{ server: 'server', tools }]))(`server ${query}`)).toHaveLength(tools.length);
+    },
+  );
+  await fc.assert(property, { seed: 6, numRuns: 150 });
 });
 
 describe('hit@5 does not fall', () => {
@@ -67,7 +108,7 @@ describe('hit@5 does not fall', () => {
   test.skipIf(!hasShared)('on the public sets', async () => {
     const floors = { 'live-step': 73, 'live-task': 72, 'ha-en': 84, 'ha-zh': 72 };
     const sets = publicSets();
-    const findPublic = finder(sets[0].catalogue);
+    const findPublic = await finder(sets[0].catalogue);
     for (const set of sets) expect(await hitRate(set, findPublic), set.name).toBeGreaterThan(floors[set.name]);
   });
 });

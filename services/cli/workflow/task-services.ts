@@ -1,10 +1,10 @@
 /** Joins the agent to the daemon's configuration, routes, programs and runs. It loads with the first task. */
 import type { Candidate, Model } from '../../agent/models/chat.ts';
 import { chatWith } from '../../agent/models/fallback.ts';
-import { withPreset } from '../../agent/models/presets.ts';
 import type { Services } from '../../agent/task/methods.ts';
 import { invalidParams } from '../../core/protocol/errors.ts';
 import type { ModelEntry } from '../../daemon/config/config.ts';
+import { withPreset } from '../../daemon/config/presets.ts';
 import { expand } from '../../daemon/config/variables.ts';
 import type { Daemon } from '../../daemon/daemon.ts';
 import { launcherOf } from '../../daemon/models/launcher.ts';

@@ -4,6 +4,7 @@
  * server even where the tool only says "device".
  */
 import type { Lexicon } from './lexicon.ts';
+import type { Pacer } from './pacer.ts';
 import { type Concept, conceptsOf } from './query.ts';
 import { buildIndex, rarity, type ToolIndex } from './tool-index.ts';
 import type { ToolDocument } from './tool-text.ts';
@@ -19,7 +20,6 @@ interface Candidate {
 }
 
 export class Ranker {
-  private readonly index: ToolIndex;
   private readonly size: number;
   /** Scratch space, so that a query allocates nothing as large as the catalogue. One row for each concept. */
   private readonly rows: Float32Array[] = [];
@@ -27,9 +27,12 @@ export class Ranker {
   private readonly scores: Float32Array;
   private readonly coverage: Float32Array;
 
-  constructor(documents: readonly ToolDocument[], lexicon: Lexicon) {
-    this.index = buildIndex(documents, lexicon);
-    this.size = documents.length;
+  static async of(documents: readonly ToolDocument[], lexicon: Lexicon, pacer: Pacer): Promise<Ranker> {
+    return new Ranker(await buildIndex(documents, lexicon, pacer));
+  }
+
+  private constructor(private readonly index: ToolIndex) {
+    this.size = index.serverOf.length;
     this.sums = new Float32Array(this.size);
     this.scores = new Float32Array(this.size);
     this.coverage = new Float32Array(this.size);

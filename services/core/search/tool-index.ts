@@ -1,9 +1,11 @@
 /** An inverted index of one catalogue, with BM25F's weights worked out in advance. It never changes once built. */
 import { getOrCreate } from '../support/collections.ts';
 import type { Lexicon } from './lexicon.ts';
+import type { Pacer } from './pacer.ts';
 import { invert, type Postings } from './postings.ts';
 import { type ToolDocument, type ToolText, textOf } from './tool-text.ts';
 import { Vocabulary } from './vocabulary.ts';
+import { compoundSplitter } from './word-forms.ts';
 import { wordsOf } from './words.ts';
 
 const FIELD_WEIGHTS: Record<keyof ToolText, number> = {
@@ -38,22 +40,25 @@ interface Analysis {
   stretchStarts: Int32Array;
 }
 
-export function buildIndex(documents: readonly ToolDocument[], lexicon: Lexicon): ToolIndex {
-  const analysis = analyse(documents, lexicon);
+export async function buildIndex(
+  documents: readonly ToolDocument[],
+  lexicon: Lexicon,
+  pacer: Pacer,
+): Promise<ToolIndex> {
+  const analysis = await analyse(documents, lexicon, pacer);
   const { terms } = analysis;
-  const text = indexText(analysis, documents.length);
+  const text = await indexText(analysis, documents.length, pacer);
   const rarityOf = (term: number): number =>
     rarity((text.starts[term + 1] as number) - (text.starts[term] as number), documents.length);
-  const names = invert(terms.size, (post) => {
-    for (let tool = 0; tool < documents.length; tool++) {
-      const name = termsIn(analysis, tool, FIELDS.indexOf('name'));
-      const total = name.reduce((sum, term) => sum + rarityOf(term), 0);
-      for (const term of name) post(term, tool, rarityOf(term) / total);
-    }
+  const names = await invert(pacer, terms.size, documents.length, (tool, post) => {
+    const name = termsIn(analysis, tool, FIELDS.indexOf('name'));
+    const total = name.reduce((sum, term) => sum + rarityOf(term), 0);
+    for (const term of name) post(term, tool, rarityOf(term) / total);
   });
+  const vocabulary = await Vocabulary.of(terms, lexicon, pacer);
   const servers = new Map<string, number>();
   const serverOf = Int32Array.from(documents, ({ server }) => getOrCreate(servers, server, () => servers.size));
-  return { lexicon, vocabulary: new Vocabulary(terms, lexicon), terms, text, names, serverOf, servers: servers.size };
+  return { lexicon, vocabulary, terms, text, names, serverOf, servers: servers.size };
 }
 
 /** BM25's inverse document frequency. */
@@ -61,24 +66,27 @@ export function rarity(holders: number, total: number): number {
   return Math.log(1 + (total - holders + 0.5) / (holders + 0.5));
 }
 
-function analyse(documents: readonly ToolDocument[], lexicon: Lexicon): Analysis {
+async function analyse(documents: readonly ToolDocument[], lexicon: Lexicon, pacer: Pacer): Promise<Analysis> {
   const terms = new Map<string, number>();
   const nextTerm = (): number => terms.size;
   const occurrences: number[] = [];
   const stretchStarts = new Int32Array(documents.length * FIELDS.length + 1);
   const lastStretchOf: number[] = [];
+  const partsOf = compoundSplitter(lexicon);
   let stretch = 0;
-  for (const document of documents) {
-    const text = textOf(document);
+  await pacer.repeat(documents.length, (tool) => {
+    const text = textOf(documents[tool] as ToolDocument);
     for (const field of FIELDS) {
-      for (const word of wordsOf(text[field], lexicon)) {
+      const words = wordsOf(text[field], lexicon);
+      if (field === 'name' || field === 'server') words.push(...partsOf(text[field]));
+      for (const word of words) {
         const term = getOrCreate(terms, word, nextTerm);
         if (lastStretchOf[term] !== stretch) occurrences.push(term);
         lastStretchOf[term] = stretch;
       }
       stretchStarts[++stretch] = occurrences.length;
     }
-  }
+  });
   return { terms, occurrences, stretchStarts };
 }
 
@@ -87,28 +95,38 @@ function termsIn({ occurrences, stretchStarts }: Analysis, tool: number, field: 
   return occurrences.slice(stretchStarts[stretch], stretchStarts[stretch + 1]);
 }
 
-function indexText(analysis: Analysis, tools: number): Postings {
-  const usualLengths = FIELDS.map((_, field) => {
-    const lengths = Array.from({ length: tools }, (_, tool) => termsIn(analysis, tool, field).length).filter(Boolean);
-    return lengths.reduce((sum, length) => sum + length, 0) / lengths.length;
-  });
+/** The mean number of terms in a field, among the tools that have any there. */
+function usualLength({ stretchStarts }: Analysis, field: number): number {
+  let sum = 0;
+  let count = 0;
+  for (let stretch = field; stretch < stretchStarts.length - 1; stretch += FIELDS.length) {
+    const length = (stretchStarts[stretch + 1] as number) - (stretchStarts[stretch] as number);
+    sum += length;
+    if (length > 0) count++;
+  }
+  return sum / count;
+}
+
+function indexText(analysis: Analysis, tools: number, pacer: Pacer): Promise<Postings> {
+  const { occurrences, stretchStarts } = analysis;
+  const usualLengths = FIELDS.map((_, field) => usualLength(analysis, field));
   const frequencies = new Float32Array(analysis.terms.size);
-  return invert(analysis.terms.size, (post) => {
-    for (let tool = 0; tool < tools; tool++) {
-      const held: number[] = [];
-      for (const [field, name] of FIELDS.entries()) {
-        const terms = termsIn(analysis, tool, field);
-        const penalty = LENGTH_PENALTY * (terms.length / (usualLengths[field] as number) - 1);
-        const weight = FIELD_WEIGHTS[name] / (1 + penalty);
-        for (const term of terms) {
-          if (frequencies[term] === 0) held.push(term);
-          frequencies[term] = (frequencies[term] as number) + weight;
-        }
+  return invert(pacer, analysis.terms.size, tools, (tool, post) => {
+    const held: number[] = [];
+    for (let field = 0; field < FIELDS.length; field++) {
+      const start = stretchStarts[tool * FIELDS.length + field] as number;
+      const end = stretchStarts[tool * FIELDS.length + field + 1] as number;
+      const penalty = LENGTH_PENALTY * ((end - start) / (usualLengths[field] as number) - 1);
+      const weight = FIELD_WEIGHTS[FIELDS[field] as keyof ToolText] / (1 + penalty);
+      for (let at = start; at < end; at++) {
+        const term = occurrences[at] as number;
+        if (frequencies[term] === 0) held.push(term);
+        frequencies[term] = (frequencies[term] as number) + weight;
       }
-      for (const term of held) {
-        post(term, tool, (frequencies[term] as number) / ((frequencies[term] as number) + SATURATION));
-        frequencies[term] = 0;
-      }
+    }
+    for (const term of held) {
+      post(term, tool, (frequencies[term] as number) / ((frequencies[term] as number) + SATURATION));
+      frequencies[term] = 0;
     }
   });
 }

@@ -3,13 +3,16 @@ import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { Entry } from '../catalogue/entry.ts';
 import type { View } from '../catalogue/view.ts';
 import { boundary } from '../context/wording.ts';
+import type { Host } from '../host.ts';
 import { freshen } from '../methods/lists.ts';
 import type { ToolDefinition } from '../protocol/types.ts';
 import type { Session } from '../session/session.ts';
 import { getOrCreate } from '../support/collections.ts';
 import { type Embeddings, fuse } from './embeddings.ts';
 import type { Lexicon } from './lexicon.ts';
+import { Pacer } from './pacer.ts';
 import type { Ranker } from './ranker.ts';
+import type { ToolDocument } from './tool-text.ts';
 
 const MAX_HITS = 50;
 /** A request says what it wants well within this; the rest is not read. */
@@ -22,7 +25,10 @@ export class ToolSearch {
   private lexicon: Promise<Lexicon> | undefined = undefined;
   private readonly rankers = new WeakMap<Catalogue, Promise<Ranker>>();
 
-  constructor(private readonly loadLexicon: () => Promise<Lexicon>) {}
+  constructor(
+    private readonly host: Host,
+    private readonly loadLexicon: () => Promise<Lexicon>,
+  ) {}
 
   /** The best of the tools that the session may use. */
   async find(session: Session, request: string, wanted: number): Promise<Entry[]> {
@@ -56,11 +62,13 @@ export class ToolSearch {
   private async index(tools: readonly Entry[]): Promise<Ranker> {
     this.lexicon ??= this.loadLexicon();
     const [{ Ranker }, lexicon] = await Promise.all([import('./ranker.ts'), this.lexicon]);
-    const documents = tools.map(({ server, definition }) => ({
-      server: server.name,
-      definition: definition.value as ToolDefinition,
-    }));
-    return new Ranker(documents, lexicon);
+    const pacer = new Pacer(this.host);
+    const documents: ToolDocument[] = [];
+    await pacer.repeat(tools.length, (place) => {
+      const { server, definition } = tools[place] as Entry;
+      documents.push({ server: server.name, definition: definition.value as ToolDefinition });
+    });
+    return Ranker.of(documents, lexicon, pacer);
   }
 }
 

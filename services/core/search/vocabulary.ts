@@ -4,6 +4,7 @@
  */
 import { distance } from 'fastest-levenshtein';
 import type { Lexicon } from './lexicon.ts';
+import type { Pacer } from './pacer.ts';
 import { invert, type Postings } from './postings.ts';
 import { isChinese } from './text.ts';
 
@@ -37,33 +38,41 @@ const LINKS_PER_WORD = 20;
 const TRANSLATIONS_FOLLOWED = 3;
 
 export class Vocabulary {
-  private readonly termOfEntry = new Map<number, number>();
-  /** By lexicon entry, the terms whose meanings hold it. */
-  private readonly meanings: Postings;
-  private readonly words: string[];
-  /** How far a term's meaning can be trusted; 0 marks an English term. */
-  private readonly chineseTrust: Float32Array;
   /** Scratch space, all zero between calls. */
   private readonly similarities: Float32Array;
 
-  constructor(
+  private constructor(
     private readonly terms: ReadonlyMap<string, number>,
+    private readonly words: string[],
     private readonly lexicon: Lexicon,
+    private readonly termOfEntry: ReadonlyMap<number, number>,
+    /** By lexicon entry, the terms whose meanings hold it. */
+    private readonly meanings: Postings,
+    /** How far a term's meaning can be trusted; 0 marks an English term. */
+    private readonly chineseTrust: Float32Array,
   ) {
-    this.words = [...terms.keys()];
-    this.chineseTrust = new Float32Array(terms.size);
     this.similarities = new Float32Array(terms.size);
-    for (const [word, term] of terms) {
+  }
+
+  /** The terms must be numbered in their order. */
+  static async of(terms: ReadonlyMap<string, number>, lexicon: Lexicon, pacer: Pacer): Promise<Vocabulary> {
+    const words = [...terms.keys()];
+    const entries = new Int32Array(terms.size);
+    const termOfEntry = new Map<number, number>();
+    const chineseTrust = new Float32Array(terms.size);
+    await pacer.repeat(terms.size, (term) => {
+      const word = words[term] as string;
       const entry = lexicon.find(word);
-      if (entry < 0) continue;
-      this.termOfEntry.set(entry, term);
-      if (isChinese(word)) this.chineseTrust[term] = word.length === 1 ? TRUST.character : 1;
-    }
-    this.meanings = invert(lexicon.size, (post) => {
-      for (const [entry, term] of this.termOfEntry) {
-        lexicon.forEachLink(entry, LINKS_PER_WORD, (stem, weight) => post(stem, term, weight));
-      }
+      entries[term] = entry;
+      if (entry < 0) return;
+      termOfEntry.set(entry, term);
+      if (isChinese(word)) chineseTrust[term] = word.length === 1 ? TRUST.character : 1;
     });
+    const meanings = await invert(pacer, lexicon.size, terms.size, (term, post) => {
+      const entry = entries[term] as number;
+      if (entry >= 0) lexicon.forEachLink(entry, LINKS_PER_WORD, (stem, weight) => post(stem, term, weight));
+    });
+    return new Vocabulary(terms, words, lexicon, termOfEntry, meanings, chineseTrust);
   }
 
   /** Best first. */

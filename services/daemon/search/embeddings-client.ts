@@ -7,10 +7,10 @@ import { abandon, type HttpCall, HttpEndpoint } from '../upstream/http-endpoint.
 const TIMEOUT_MS = 60_000;
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 
-/** The entry's variables must have been filled in. */
+/** The entry's preset and variables must have been filled in. */
 export function embedderFor({ baseUrl, model, apiKey, timeoutMs = TIMEOUT_MS }: ModelEntry): Embed {
   const url = baseUrl && URL.parse(baseUrl);
-  if (!url || !model) throw new Error('"models.embeddings" needs a "model", and a URL as "baseUrl"');
+  if (!url || !model) throw new Error('"models.embeddings" needs a "model", and a "preset" or a URL as "baseUrl"');
   url.pathname = url.pathname.replace(/\/*$/, '/embeddings');
   const endpoint = new HttpEndpoint(url, apiKey ? { authorization: `Bearer ${apiKey}` } : {});
 

@@ -6,6 +6,7 @@ import { Json } from '../../core/protocol/json.ts';
 import { type Embed, Embeddings } from '../../core/search/embeddings.ts';
 import { ToolSearch } from '../../core/search/tool-search.ts';
 import { getOrCreate } from '../../core/support/collections.ts';
+import { withPreset } from '../config/presets.ts';
 import { expand } from '../config/variables.ts';
 import type { Daemon } from '../daemon.ts';
 
@@ -17,7 +18,9 @@ export function savingsOf(daemon: Daemon): Savings {
 
 export function addSearch(daemon: Daemon): void {
   const { broker } = daemon;
-  const search = new ToolSearch(async () => (await import('./lexicon-file.ts')).loadLexicon(broker.host.log));
+  const search = new ToolSearch(broker.host, async () =>
+    (await import('./lexicon-file.ts')).loadLexicon(broker.host.log),
+  );
   const localHandles = memoryHandles(broker.host);
   addContext(broker, search, savingsOf(daemon), () => daemon.shared.handles ?? localHandles);
   broker.methods.addForOwner({ 'ohmcp/savings.get': () => Json.of(savingsOf(daemon).report()) });
@@ -37,5 +40,5 @@ export function configuredEmbedder({ config, secrets }: Daemon): Embed | undefin
   const entry = config.models?.embeddings;
   if (!entry) return undefined;
   return async (texts) =>
-    (await import('./embeddings-client.ts')).embedderFor(expand(entry, config.folder, secrets))(texts);
+    (await import('./embeddings-client.ts')).embedderFor(expand(withPreset(entry), config.folder, secrets))(texts);
 }
