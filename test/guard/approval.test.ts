@@ -1,7 +1,9 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { textOf, verbatim } from '../support/client.ts';
+import { exchange } from '../support/http.ts';
 import { tools } from '../support/mock.ts';
-import { AGENT_DOORS, attempt, CODES, codeOf, guarded, type Site } from './setup.ts';
+import { until } from '../support/wait.ts';
+import { AGENT_DOORS, attempt, bearer, CODES, codeOf, guarded, type Site } from './setup.ts';
 
 const ASKS = { ask: ['m.echo', 'm.brief', 'm.note://*'] };
 const script = {
@@ -78,6 +80,20 @@ test('a tool marked "high" is held though it is allowed, and `ohmcp approve` let
   const [{ id }] = await site.held();
   expect((await site.daemon.run(['approve', id])).status).toBe(0);
   expect(textOf(await call)).toBe('done');
+});
+
+test.each([
+  ['/rpc', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'm__echo' } }],
+  ['/rpc', [{ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'm__echo' } }]],
+  ['/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'm__echo' } }],
+  ['/tools/m__echo', {}],
+])('a script that hangs up on %s leaves nothing to approve (%#)', async (path, body) => {
+  const hangUp = new AbortController();
+  const headers = bearer((await site.as('ann', 'rpc')).options.token);
+  exchange(site.daemon.url + path, { body, headers, signal: hangUp.signal }).catch(() => {});
+  await site.held();
+  hangUp.abort();
+  await until(async () => (await site.owner.result('ohmcp/approvals.list')).approvals.length === 0);
 });
 
 test('a cancelled call can no longer be approved', async () => {

@@ -80,7 +80,7 @@ function join(prefix: string, name: string): string {
 }
 
 function readableStem(prefix: string, name: string): string {
-  const clean = (text: string): string => text.replace(/[^A-Za-z0-9_-]+/g, '_').replace(/^_+|_+$/g, '');
+  const clean = (text: string): string => text.replace(/[^A-Za-z0-9_-]+/g, '_').replace(/^_+|(?<!_)_+$/g, '');
   const stem = join(clean(prefix).slice(0, MAX_PREFIX_LENGTH), clean(name) || 'tool');
   return (/^[A-Za-z]/.test(stem) ? stem : `x${stem}`).slice(0, MAX_LENGTH - HASH_LENGTH - 1);
 }

@@ -6,7 +6,7 @@ const USUAL_URI_CHARS = 200;
 const SUFFIX = /[#&]ohmcp-server=([\w%.~!*'()-]+)$/;
 
 export function qualify(uri: string, server: string): string {
-  const hasFragment = uri.replace(/\{[^}#]*\}/g, '').includes('#');
+  const hasFragment = uri.replace(/\{[^{}#]*\}/g, '').includes('#');
   return `${uri}${hasFragment ? '&' : '#'}ohmcp-server=${encodeURIComponent(server)}`;
 }
 
@@ -18,7 +18,7 @@ export function unqualify(alias: string): { uri: string; encodedServer: string }
 
 /** Routing needs only to tell servers apart, so each expression of a template stands for any text. */
 export function templateAsGlob(template: string): string {
-  return template.replace(/\{[^}]*\}/g, '*');
+  return template.replace(/\{[^{}]*\}/g, '*');
 }
 
 /** Whether one URI could fit both templates, judging by their fixed beginnings. */

@@ -80,5 +80,6 @@ export class ChangeStream {
     if (this.connection.closedBy || this.current !== dropped) return;
     await this.open();
     for (const topic of this.topics) this.context.listChanged(topic);
+    for (const uri of this.uris) this.context.resourceUpdated(uri, Json.of({ uri }));
   }
 }

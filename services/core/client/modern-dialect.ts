@@ -60,7 +60,8 @@ async function askAll(questions: Json | undefined, caller: Requester): Promise<J
   const answers = Object.keys(questions.value).map(async (key) => {
     const question = questions.get(key);
     const method = String(question?.get('method')?.value);
-    return [key, await caller.ask(method, question?.get('params') ?? EMPTY, key)];
+    const params = question?.get('params');
+    return [key, await caller.ask(method, params && isObject(params.value) ? params : EMPTY, key)];
   });
   return Json.object(Object.fromEntries(await Promise.all(answers)));
 }

@@ -4,11 +4,13 @@
 const DECODINGS = 3;
 const ESCAPES = /%[0-7][0-9a-f]|(?:%[89a-f][0-9a-f])+/gi;
 const CLIMB = /(?<![^/\\:=?#])\.\.(?![^/\\?#; ])/;
+/** No language stacks this many, and normalising them takes time that grows with their square. */
+const PILE_OF_MARKS = /\p{M}{31}/u;
 
 /** Whether there is no telling where it leads: it climbs with `..`, or holds what some parsers drop or stop at. */
 export function isAmbiguous(uri: string): boolean {
   const text = decoded(uri);
-  return CLIMB.test(text) || /\p{Cc}|%[0-7][0-9a-f]/iu.test(text);
+  return CLIMB.test(text) || PILE_OF_MARKS.test(text) || /\p{Cc}|%[0-7][0-9a-f]/iu.test(text);
 }
 
 export function withoutQuery(uri: string): string {

@@ -47,6 +47,8 @@ export function findAmbiguity(text: string, maxDepth: number): string | undefine
       index = stringEnd = closingQuote(text, index);
     } else if (code === COLON) {
       const key = decodeKey(text.slice(stringStart, stringEnd + 1));
+      // Broken text could otherwise have one long string read again at each of many colons.
+      stringStart = stringEnd = index;
       const keys = keysByDepth[depth] ?? new Set();
       if (keys.has(key)) return `the key ${JSON.stringify(key.slice(0, 100))} is repeated`;
       keysByDepth[depth] = keys.add(key);

@@ -13,7 +13,11 @@ import type { Session } from './session.ts';
 
 const LONGEST_POSTPONEMENT_MS = 500;
 
-export function receive(session: Session, frame: Frame, reply: Reply): Exchange | undefined {
+export interface Cancellable {
+  cancel(): void;
+}
+
+export function receive(session: Session, frame: Frame, reply: Reply): Cancellable | undefined {
   switch (frame.kind) {
     case 'request':
       try {
@@ -26,8 +30,12 @@ export function receive(session: Session, frame: Frame, reply: Reply): Exchange 
         return receive(session, invalid(NO_ID, `batches exist only in revision ${BATCHING}`), reply);
       }
       const gathered = batchReply(reply, frame.messages.length);
-      for (const message of frame.messages) receive(session, message, gathered);
-      return undefined;
+      const begun = frame.messages.flatMap((message) => receive(session, message, gathered) ?? []);
+      return {
+        cancel() {
+          for (const each of begun) each.cancel();
+        },
+      };
     }
     case 'invalid':
       reply.finish(formatError(frame.id, frame.error), frame.error);

@@ -15,7 +15,7 @@ import { InFlight } from '../support/in-flight.ts';
 import type { Exchange } from './exchange.ts';
 import type { Listener } from './listener.ts';
 import { Questions } from './questions.ts';
-import { receive } from './receive.ts';
+import { type Cancellable, receive } from './receive.ts';
 import type { Outlet, Reply } from './reply.ts';
 
 const ROOTS_MS = 10_000;
@@ -82,8 +82,8 @@ export class Session {
     return this.currentView as View;
   }
 
-  /** Returns the exchange that a request began, for a transport on which hanging up is cancelling. */
-  receive(frame: Frame, reply: Reply): Exchange | undefined {
+  /** Returns what the frame began, for a transport on which hanging up is cancelling. */
+  receive(frame: Frame, reply: Reply): Cancellable | undefined {
     return receive(this, frame, reply);
   }
 

@@ -1,18 +1,11 @@
 /** A `fetch` for the libraries that expect one. Node's own needs WebAssembly, which `--jitless` takes away. */
 import { readBody } from '../io/body.ts';
+import '../io/web-classes.ts';
 import { abandon, type HttpCall, HttpEndpoint } from '../upstream/http-endpoint.ts';
 import { isPrivateRoute } from './exposure.ts';
 
 const PATIENCE_MS = 20_000;
 const MAX_BYTES = 1024 * 1024;
-
-// The first use of `Headers` loads Node's HTTP client, which compiles its parser at once and kills the process if it
-// cannot. A compiler that never answers leaves `Headers` and `Response` working.
-if (!('WebAssembly' in globalThis)) {
-  Reflect.set(globalThis, 'WebAssembly', { compile: () => new Promise(() => undefined) });
-  new Headers();
-  Reflect.deleteProperty(globalThis, 'WebAssembly');
-}
 
 /** For metadata, keys and tokens: small documents, over TLS or loopback. A redirect never leaves the origin. */
 export async function webFetch(address: string | URL, init: RequestInit = {}): Promise<Response> {

@@ -1,7 +1,6 @@
 /** The `fetch` that a model's client is given: through the daemon's routes, with a body that streams. */
 import { Readable } from 'node:stream';
-// For its effect: it makes `Headers` and `Response` usable under --jitless.
-import '../auth/web-fetch.ts';
+import '../io/web-classes.ts';
 import { abandon, type HttpCall, HttpEndpoint } from '../upstream/http-endpoint.ts';
 
 /** The library adds headers from `OPENAI_*` variables and about this machine. No provider is told any of that. */

@@ -10,7 +10,6 @@ const MODERN_STATUS: Record<number, number> = { [CODES.methodNotFound]: 404, [CO
 /** The response to one POST: plain JSON, unless something must be sent ahead of the answer. */
 export class PostReply implements Reply {
   headers: OutgoingHttpHeaders | undefined = undefined;
-  isFinished = false;
   private stream: EventWriter | undefined = undefined;
 
   constructor(
@@ -27,7 +26,6 @@ export class PostReply implements Reply {
 
   finish(text: string | undefined, error?: RpcError, parts?: ResultParts): void {
     const status = this.isModern && error && MODERN_STATUS[error.code];
-    this.isFinished = true;
     if (this.stream || (text !== undefined && this.accept === 'text/event-stream')) {
       if (text !== undefined) this.send(text);
       this.stream?.end();

@@ -3,6 +3,7 @@ import { CODES, Refusal, type RpcError } from '../../../core/protocol/errors.ts'
 import { formatError } from '../../../core/protocol/message.ts';
 import type { HttpDoor } from './door.ts';
 import { sendAnswer, sendEmpty, sendJson } from './respond.ts';
+import { cancelOnHangUp } from './stateless.ts';
 import { discoveryOf, type Visit } from './visit.ts';
 
 export function addRpc(door: HttpDoor): void {
@@ -25,7 +26,7 @@ export function retryAfter(error: RpcError | undefined): { 'retry-after'?: strin
 export function answerRpc(door: HttpDoor, visit: Visit): void {
   const { response, agent, query } = visit;
   const frame = door.readFrame(visit);
-  door.stateless.of(agent, discoveryOf(query)).receive(frame, {
+  const begun = door.stateless.of(agent, discoveryOf(query)).receive(frame, {
     send: () => false,
     finish(text, error, parts) {
       if (text === undefined) return sendEmpty(response, 202);
@@ -36,4 +37,5 @@ export function answerRpc(door: HttpDoor, visit: Visit): void {
       else sendAnswer(response, text, parts);
     },
   });
+  cancelOnHangUp(response, begun);
 }

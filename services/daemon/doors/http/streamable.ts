@@ -10,6 +10,7 @@ import { type HttpSession, HttpSessions } from './http-sessions.ts';
 import { findModernFault } from './modern-checks.ts';
 import { PostReply } from './post-reply.ts';
 import { HttpRefusal, sendEmpty, sendJson } from './respond.ts';
+import { cancelOnHangUp } from './stateless.ts';
 import { discoveryOf, type Visit } from './visit.ts';
 
 export function addStreamable(door: HttpDoor): void {
@@ -43,7 +44,8 @@ export function addStreamable(door: HttpDoor): void {
     if (frame.kind === 'batch' && (session.isStateless ? (version ?? BATCHING) : session.revision) !== BATCHING) {
       throw new HttpRefusal('malformed', `Batches exist only in revision ${BATCHING}`);
     }
-    session.receive(frame, reply);
+    const begun = session.receive(frame, reply);
+    if (session.isStateless) cancelOnHangUp(response, begun);
   }
 
   function sessionOf({ request: { headers }, agent }: Visit): HttpSession {
@@ -72,9 +74,7 @@ function postModern(visit: Visit, frame: Request, session: Session): void {
   const fault = findModernFault(frame, request.headers, session);
   if (fault) return reject(visit, frame.id, fault);
   const reply = new PostReply(response, request.headers.accept ?? '*/*', true);
-  const exchange = session.receive(frame, reply);
-  // In this era, hanging up is how a client cancels.
-  response.on('close', () => reply.isFinished || exchange?.cancel());
+  cancelOnHangUp(response, session.receive(frame, reply));
 }
 
 function reject({ response }: Visit, id: Id, error: RpcError): void {
