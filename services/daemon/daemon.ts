@@ -107,7 +107,7 @@ export class Daemon {
   reload(): Promise<void> {
     const reloaded = this.reloading.then(async () => {
       try {
-        if (!this.broker.isDraining) await this.apply(await this.readConfig());
+        await this.apply(await this.readConfig());
         if (!this.broker.isDraining) writeRunFile(this.home, this.info);
         this.configError = undefined;
       } catch (error) {
@@ -177,6 +177,8 @@ export class Daemon {
 
     const moves = addressOf(listen) !== addressOf(this.config.listen);
     const listener = moves ? await this.listen(config) : this.listener;
+    // It was stopped meanwhile, and nothing would end a server that started now.
+    if (broker.isDraining) return moves ? listener?.destroy() : undefined;
     try {
       broker.configure({ servers, agents, ownerToken, cache, approvalTimeoutMs: security?.approvalTimeoutMs });
     } catch (error) {

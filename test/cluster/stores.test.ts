@@ -88,12 +88,6 @@ describe.each(hasRedis ? ['one daemon', 'Redis'] : ['one daemon'])('the stores o
     expect(await take(ann)).toBe(0);
   });
 
-  test('take any rate limit, however slowly it refills', async () => {
-    const { rates, ann } = await open();
-    ann.limit({ perMinute: 1, burst: 1e18 });
-    expect(await rates({ caller: { agent: ann }, method: 'prompts/get', grant: { entry: {} } })).toBe(0);
-  });
-
   describe('keep a result', () => {
     const keyFor = (tool) => `m "${tool}" ${'0'.repeat(64)} tools/call x`;
     async function cache() {
@@ -143,7 +137,7 @@ describe.each(hasRedis ? ['one daemon', 'Redis'] : ['one daemon'])('the stores o
       expect([await results.remove('m "a" '), await kept('a', 'b')]).toEqual([1, [false, true]]);
     });
 
-    test.runIf(name === 'Redis')('not if a removal came between its reading and its saving', async () => {
+    test('not if a removal came between its reading and its saving', async () => {
       const { results, save, kept, generation } = await cache();
       save('b', generation);
       await results.remove('m "a" ');

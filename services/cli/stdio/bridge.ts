@@ -125,8 +125,16 @@ export class Bridge {
     if (3 * text.length > this.maxRequestBytes && Buffer.byteLength(text) > this.maxRequestBytes) {
       this.refuseOversized(frame.kind === 'request' ? frame.id : NO_ID);
     } else {
+      this.dropIfCancelled(frame);
       this.forward(text, frame);
     }
+  }
+
+  /** A call that is cancelled before any daemon has taken it must not run on the next. */
+  private dropIfCancelled(frame: Frame): void {
+    if (frame.kind !== 'notification' || frame.method !== 'notifications/cancelled') return;
+    const id = frame.params.get('requestId')?.text;
+    this.queued = this.queued.filter(([, waiting]) => waiting.kind !== 'request' || waiting.id !== id);
   }
 
   private forward(text: string, frame: Frame): void {

@@ -82,12 +82,7 @@ export function addServerAdmin(broker: Broker): void {
       return Json.of({ ...cache.size, ...cache.limits, hits: cache.hits, misses: cache.misses });
     },
 
-    'ohmcp/cache.clear': async () => {
-      const removed = await cache.store.remove('');
-      // A read that is under way must not be kept either.
-      for (const server of servers.active) server.writes.outdate();
-      return Json.of({ removed });
-    },
+    'ohmcp/cache.clear': async () => Json.of({ removed: await cache.store.remove('') }),
 
     'ohmcp/cache.invalidate': async (params, { session }) => {
       const tool = optional(params, 'tool', 'string');

@@ -30,13 +30,15 @@ export interface ResultStore {
   /** Never rejects: a store that cannot tell has no generation. */
   lookUp(key: string, server: Server): Found | Promise<Found>;
   save(key: string, server: Server, stored: Stored): void;
-  /** Returns how many it removed. */
+  /** Returns how many it removed. No read that is under way is kept or joined afterwards. */
   remove(keyPrefix: string): number | Promise<number>;
   readonly size: { entries: number; bytes: number };
 }
 
 export class MemoryResults implements ResultStore {
   private bounds = DEFAULT_BOUNDS;
+  /** Added to the generation that a read is given, so that a removal ends the reads under way and nothing else. */
+  private removals = 0;
   /** Made at the first result, because an LRU allocates for all of its entries at once. */
   private entries: LRUCache<string, Stored> | undefined = undefined;
 
@@ -49,21 +51,27 @@ export class MemoryResults implements ResultStore {
     this.bounds = bounds;
   }
 
-  lookUp(key: string, { writes: { generation } }: Server): Found {
+  lookUp(key: string, { writes }: Server): Found {
+    const generation = writes.generation && writes.generation + this.removals;
     const stored = this.entries?.get(key);
-    if (stored?.generation === generation) return { generation, stored };
+    if (stored?.generation === writes.generation) return { generation, stored };
     this.entries?.delete(key);
     return { generation };
   }
 
-  save(key: string, { writes }: Server, stored: Stored): void {
+  save(key: string, { writes: { generation } }: Server, stored: Stored): void {
     const { maxEntries: max, maxBytes: maxSize } = this.bounds;
-    if (max === 0 || maxSize === 0 || stored.generation !== writes.generation) return;
+    if (max === 0 || maxSize === 0 || !generation || stored.generation !== generation + this.removals) return;
     this.entries ??= new LRUCache({ max, maxSize });
-    this.entries.set(key, stored, { size: bytesOf(stored.text) + key.length + ENTRY_OVERHEAD_BYTES });
+    this.entries.set(
+      key,
+      { ...stored, generation },
+      { size: bytesOf(stored.text) + key.length + ENTRY_OVERHEAD_BYTES },
+    );
   }
 
   remove(keyPrefix: string): number {
+    this.removals++;
     const keys = [...(this.entries?.keys() ?? [])].filter((key) => key.startsWith(keyPrefix));
     for (const key of keys) this.entries?.delete(key);
     return keys.length;

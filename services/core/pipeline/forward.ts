@@ -16,6 +16,8 @@ export function forward(host: Host): Handler {
     const { caller, subscriber } = call;
     const { server, traits, name } = call.grant.entry;
     const roots = server.knowledge.usesRoots ? await rootsOf(caller) : undefined;
+    // Its session may have ended while it waited, and nothing would then release an instance.
+    if (caller.cancellation.cancelled) throw cancelled();
     const instance = server.pool.acquire(caller, roots);
     const enteredAt = host.monotonic();
     let failure: TransportError | undefined;

@@ -31,7 +31,8 @@ export class Pool {
 
   holderOf(session: Session): string {
     const { scope } = this.server.definition;
-    return scope === 'agent' ? session.agent.key : scope === 'shared' ? session.agent.realm : session.key;
+    if (scope === 'shared') return session.agent.realm;
+    return scope === 'agent' || session.isStateless ? session.agent.key : session.key;
   }
 
   /** The instance whose lists the session sees, if one is running. */

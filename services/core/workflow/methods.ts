@@ -1,6 +1,6 @@
 /** The wire of workflows. Each handler is given the service, which its host loads on first use. */
 import type { Caller } from '../caller.ts';
-import { Refusal } from '../protocol/errors.ts';
+import { invalidParams, Refusal } from '../protocol/errors.ts';
 import { EMPTY, Json } from '../protocol/json.ts';
 import { readCount, readDecisions, readId } from './params.ts';
 import { readPlan } from './plan.ts';
@@ -36,6 +36,10 @@ export function activity({ activity: { totals, runs } }: Workflows): Json {
 
 /** As a tool, for a model: whatever is wrong with the workflow comes back as a result that it can act on. */
 export async function runAsTool(workflows: Workflows, args: Json, caller: Caller): Promise<Json> {
+  // A retry that no parked call has claimed: its run ended with a daemon, and starting again would repeat its writes.
+  if (caller.request?.params.value.requestState !== undefined) {
+    throw invalidParams('"requestState" was not issued here, or has expired');
+  }
   try {
     const { text, value } = await run(workflows, args, caller);
     return Json.of({ content: [{ type: 'text', text }], isError: value.status !== 'completed' });

@@ -98,11 +98,7 @@ export class HttpEndpoint {
 
   private once(call: HttpCall, options: RequestOptions): Promise<IncomingMessage> {
     return new Promise((resolve, reject) => {
-      const fail = (error: unknown): void => {
-        const code = codeOf(error) ?? (error as Error).message;
-        const failure = UNSENT.test(code) || (error as NodeJS.ErrnoException).syscall === 'connect' ? 'unsent' : 'lost';
-        reject(new TransportError(failure, `the request to ${this.url.origin} failed (${code})`));
-      };
+      const fail = (error: unknown): void => reject(networkFailure(error as Error, this.url.origin));
       if (call.isAbandoned) throw new TransportError('unsent', 'it was abandoned');
       try {
         call.request = (this.route as Route).request(options, (response) => resolve(response.on('error', ignore)));
@@ -118,9 +114,17 @@ function unsent(error: Error): never {
   throw new TransportError('unsent', error.message);
 }
 
-/** For a response that holds no answer. Only a server's fault leaves it open whether the request ran. */
+/** A route that goes away under an open connection gives the codes of one that was never there, but from a read or write. */
+export function networkFailure(error: NodeJS.ErrnoException, origin: string): TransportError {
+  const code = codeOf(error) ?? error.message;
+  const wasOpen = error.syscall === 'read' || error.syscall === 'write';
+  const isUnsent = error.syscall === 'connect' || (UNSENT.test(code) && !wasOpen);
+  return new TransportError(isUnsent ? 'unsent' : 'lost', `the request to ${origin} failed (${code})`);
+}
+
+/** For a response that holds no answer. The request may have run if the server failed, or says See Other. */
 export function statusFailure({ statusCode = 0, statusMessage }: IncomingMessage): TransportError {
-  const refused = statusCode >= 300 && statusCode < 500;
+  const refused = statusCode >= 300 && statusCode < 500 && statusCode !== 303;
   const advice = statusCode === 401 ? ': check its "headers", or sign in with `ohmcp login`' : '';
   const what = `it answered HTTP ${statusCode} ${statusMessage}${statusCode < 300 ? ' without a reply' : advice}`;
   return new TransportError(refused ? 'unsent' : 'lost', what, statusCode);
