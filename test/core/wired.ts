@@ -14,6 +14,8 @@ export const NEVER = new Promise(() => {});
 export const pass = (ms = 0) => vi.advanceTimersByTimeAsync(ms);
 export const tool = (name, more) => ({ name, inputSchema: { type: 'object' }, ...more });
 export const says = (text) => ({ content: [{ type: 'text', text }] });
+/** The code with which a call was refused. */
+export const refusalOf = ({ error, result }) => error?.code ?? result._meta?.['ohmcp/error']?.code;
 /** Parameters as a client of the modern era sends them. */
 export const modern = (params = {}, capabilities = ALL_INPUT) => ({
   ...params,
@@ -136,11 +138,11 @@ export async function wired(scripts, { storage = memoryStorage(), ...settings } 
   configure({});
   await pass(1);
 
-  /** The owner, unless an `agent` is named. `on` answers servers' questions; `hello: false` skips the handshake. */
-  async function connect({ agent, on = {}, hello = {}, stateless = false } = {}) {
+  /** The owner, unless an `agent` or an `app` is named. `on` answers servers' questions; `hello: false` skips the handshake. */
+  async function connect({ agent = 'owner', app, on = {}, hello = {}, stateless = false } = {}) {
     const client = new Peer(on);
     const outlet = (text) => Boolean(client.read(text));
-    const identity = agent ? broker.agents.named(agent) : broker.agents.owner;
+    const identity = app ? broker.agents.ofApp(app) : broker.agents.named(agent);
     const session = broker.openSession(identity, stateless ? {} : { outlet });
     client.write = (text) => session.receive(readClientFrame(text), replyThrough(outlet));
     if (hello)
