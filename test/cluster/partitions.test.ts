@@ -73,7 +73,13 @@ describe.runIf(hasRedis)('a daemon', () => {
   });
 
   test('that stops lets the calls that it has passed on finish', async () => {
-    const mock = await mockServer({ tools: [{ name: 'meet', run: (call) => call.gather(2).then(() => 'met') }] });
+    // It takes longer than a daemon needs to exit.
+    const run = (call) =>
+      call
+        .gather(2)
+        .then(() => call.sleep(500))
+        .then(() => 'met');
+    const mock = await mockServer({ tools: [{ name: 'meet', run }] });
     const { daemons } = await startCluster({ mcpServers: { own: mock.config } });
     const [home, other] = await Promise.all(daemons.map((daemon) => daemon.connect('rpc')));
     await home.toolNames();

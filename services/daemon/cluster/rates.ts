@@ -13,7 +13,7 @@ const TAKE = `
   local tokens = math.min(burst, (bucket[1] or burst) + math.max(0, now - (bucket[2] or now)) * perMs)
   if tokens < 1 then return math.ceil((1 - tokens) / perMs) end
   redis.call('HSET', KEYS[1], 'tokens', tokens - 1, 'at', now)
-  redis.call('PEXPIRE', KEYS[1], string.format('%d', math.min(math.ceil(burst / perMs), 2 ^ 50)))
+  redis.call('PEXPIRE', KEYS[1], string.format('%d', math.ceil(burst / perMs)))
   return 0`;
 
 export function redisRates(link: Link, { host, cache }: Pick<Broker, 'host' | 'cache'>): RateStore {
