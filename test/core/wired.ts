@@ -1,5 +1,4 @@
 // The whole core, from a client's frames to a server's and back, on wires in memory and a clock that the test moves.
-import { hash, randomUUID } from 'node:crypto';
 import { onTestFinished, vi } from 'vitest';
 import { Broker } from '../../services/core/broker.ts';
 import { McpClient } from '../../services/core/client/client.ts';
@@ -8,6 +7,7 @@ import { readClientFrame, readServerFrame } from '../../services/core/protocol/m
 import { META, MODERN, NEWEST_LEGACY } from '../../services/core/protocol/revisions.ts';
 import { TransportError } from '../../services/core/providers/provider.ts';
 import { replyThrough } from '../../services/core/session/reply.ts';
+import { nodeHost } from '../../services/daemon/node-host.ts';
 
 export const ALL_INPUT = { roots: {}, sampling: {}, elicitation: { form: {}, url: {} } };
 export const NEVER = new Promise(() => {});
@@ -119,18 +119,7 @@ export async function wired(scripts, { storage = memoryStorage(), ...settings } 
   }
   const logged = { debug: [], info: [], warn: [], error: [] };
   const levels = Object.entries(logged).map(([level, lines]) => [level, (...line) => lines.push(line)]);
-  const host = {
-    now: () => Date.now(),
-    monotonic: () => Date.now(),
-    after(ms, task) {
-      const timer = setTimeout(task, ms);
-      return () => clearTimeout(timer);
-    },
-    randomId: randomUUID,
-    sha256: (text) => hash('sha256', text),
-    log: Object.fromEntries(levels),
-    storage,
-  };
+  const host = { ...nodeHost(Object.fromEntries(levels), storage), now: () => Date.now(), monotonic: () => Date.now() };
   const broker = new Broker(host);
   const servers = Object.fromEntries(Object.entries(scripts).map(([name, script]) => [name, serverOf(script)]));
   const definitions = Object.keys(scripts).map((name) => definitionOf(name, servers[name], host, scripts[name]));
