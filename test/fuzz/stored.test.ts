@@ -9,6 +9,7 @@ import { Journal, readJournal } from '../../services/core/workflow/journal.ts';
 import { headPathOf } from '../../services/daemon/audit/chain.ts';
 import { verifyAudit } from '../../services/daemon/audit/reader.ts';
 import { AuditWriter } from '../../services/daemon/audit/writer.ts';
+import { Nonces } from '../../services/daemon/auth/nonces.ts';
 import { jsonText } from '../core/values.ts';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { anyText, outcomeOf, seeded } from './text.ts';
@@ -77,6 +78,20 @@ test('an audit log that a crash tore anywhere goes on, and verifies', async () =
     expect(await verifyAudit(path)).toEqual({ lines: kept.toString().split(/[\da-f]{32}"\}/).length });
   });
   await fc.assert(property, { ...seeded(60), examples: [[['a'], 5]] });
+});
+
+test('a file of nonces that a crash tore anywhere still holds those before the tear, and those after it', () => {
+  const folder = temporaryFolder();
+  const spend = (digest) => new Nonces(folder).spend({ digest, holder: 'bot', sentAt: 0, expiresAt: 60_000 }, 0);
+  const file = join(folder, 'v1-60000');
+  spend('before');
+  const { length: intact } = readFileSync(file);
+  spend('torn');
+  for (let kept = readFileSync(file).length; kept >= intact; kept--) {
+    truncateSync(file, kept);
+    spend('after');
+    for (const digest of ['before', 'after']) expect(() => spend(digest)).toThrow('has been used');
+  }
 });
 
 test('a lexicon gives back what was put in it, and is refused if it is cut short', () => {
