@@ -1,5 +1,5 @@
 import { createHmac, randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Broker } from '../../services/core/broker.ts';
 import { memoryStorage } from '../../services/core/host.ts';
@@ -64,7 +64,8 @@ export function signed(key, body = LIST, { nonce = randomUUID(), timestamp = Mat
 }
 
 export function auditOf({ home }) {
-  const lines = readFileSync(join(home, 'audit.jsonl'), { encoding: 'utf8', flag: 'a+' }).split('\n');
+  const path = join(home, 'audit.jsonl');
+  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
   return lines.slice(0, -1).map((line) => JSON.parse(line));
 }
 

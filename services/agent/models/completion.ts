@@ -68,6 +68,8 @@ class Draft {
   private reasoning = '';
   private ending: string | undefined = undefined;
   private readonly calls = new Map<unknown, FunctionCall>();
+  /** By index, the call that a piece without an id continues. */
+  private readonly latestKeys = new Map<number, unknown>();
 
   /** Returns the text that the chunk added. */
   add({ choices, usage }: ChatCompletionChunk): string {
@@ -81,7 +83,8 @@ class Draft {
     for (const { index, id, function: piece } of pieces ?? []) {
       // Some servers give every call the index 0, and tell them apart only by id.
       const known = this.calls.get(index);
-      const key = id && known && known.id !== id ? id : index;
+      const key = id ? (known && known.id !== id ? id : index) : (this.latestKeys.get(index) ?? index);
+      this.latestKeys.set(index, key);
       const call = getOrCreate(this.calls, key, () => {
         return { id: id || `call_${this.calls.size}`, name: '', arguments: '' };
       });

@@ -4,6 +4,8 @@ import type { JsonObject } from '../../core/protocol/json.ts';
 import { isObject, sameItems } from '../../core/support/collections.ts';
 import { type Edit, lineEndOf, withValue } from './edit.ts';
 
+const FLAG = /^(\s*["']?([\w-]+)["']?\s*=\s*)(?:true|false)/;
+
 interface Line {
   text: string;
   /** The path of the table that it stands in. */
@@ -31,11 +33,10 @@ export function editToml(text: string, { path, value }: Edit): string {
   }
 
   const isBeside = ({ table }: Line): boolean => sameItems(table, path.slice(0, -1));
-  const flag = new RegExp(`^(\\s*["']?${path.at(-1)}["']?\\s*=\\s*)(?:true|false)`);
-  const existing = lines.find((line) => isBeside(line) && flag.test(line.text));
+  const existing = lines.find((line) => isBeside(line) && FLAG.exec(line.text)?.[2] === path.at(-1));
   const header = lines.find(isBeside);
   const edited = lines.flatMap((line) => {
-    if (line === existing) return value === undefined ? [] : line.text.replace(flag, `$1${value}`);
+    if (line === existing) return value === undefined ? [] : line.text.replace(FLAG, `$1${value}`);
     return line === header && !existing && value !== undefined ? [line.text, `${path.at(-1)} = ${value}`] : line.text;
   });
   return edited.join(eol);

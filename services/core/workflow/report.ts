@@ -5,7 +5,7 @@ import { WORKFLOW_LIMITS } from './limits.ts';
 import type { Step } from './plan.ts';
 import type { Run } from './run.ts';
 
-export function statusOf(run: Run, isLive = false): 'running' | 'completed' | 'failed' {
+export function statusOf(run: Run, isLive: boolean): 'running' | 'completed' | 'failed' {
   return isLive ? 'running' : run.isComplete ? 'completed' : 'failed';
 }
 

@@ -67,7 +67,8 @@ export async function parseYaml(text: string): Promise<unknown> {
   // To YAML it is a letter, so it would silently become part of a key or a value.
   const pasted = text.split('\n').findIndex((line) => /^[ -]*(?:[\w.-]+: *)?[\u00a0\u3000]/.test(line));
   if (pasted >= 0) throw new Error(`line ${pasted + 1} has a no-break or full-width space where a plain one belongs`);
-  const document = parseDocument(text, { merge: true });
+  // Left to itself it prints some warnings, and they quote the file.
+  const document = parseDocument(text, { merge: true, logLevel: 'error' });
   const [error] = [...document.errors, ...document.warnings];
   // Only the first line: the rest quotes the file, which may hold a secret.
   if (error) throw new Error(error.message.split('\n')[0]?.replace(/:$/, ''));
