@@ -36,9 +36,10 @@ test('any text is expanded, or the error names what has no value', () => {
   fc.assert(property, seeded());
 });
 
+/** None is all white space, which the YAML library itself does not write faithfully. */
 const word = fc.oneof(
-  fc.constantFrom('007', '1.10', 'true', 'null', '~', '<<', '', '- a', '[x]', '$1', 'a.b', '天 气'),
-  textOf([...'ab1 #:="\'\\\n[]&*'], 4),
+  fc.constantFrom('007', '1.10', 'true', 'null', '~', '<<', '', '- a', '[x]', '$1', 'a.b', 'c++', '天 气'),
+  textOf([...'ab1 #:="\'\\\n[]&*'], 4).filter((text) => !/^\s*$/.test(text)),
 );
 const server = fc.record({ command: word, args: fc.array(word, { maxLength: 2 }) }).map(plain);
 const servers = fc
@@ -65,7 +66,8 @@ test.each([
     expect(plain(await read(edited))).toEqual(plain(withValue(before, path, value)));
     expect(edited).toContain('# note');
   });
-  await fc.assert(property, seeded(150));
+  const examples = [[{ 'c++': { command: 'x' } }, 0, { below: [], value: undefined }]];
+  await fc.assert(property, { ...seeded(150), examples });
 });
 
 test('any YAML is an object, or an error of one line', async () => {
