@@ -42,6 +42,8 @@ export const LIMITS = {
   schemaChars: 256 * 1024,
   linkedResourcesPerAgent: 10_000,
 
+  /** How long calls in flight may go on after a stop has been asked for. */
+  drainMs: 10 * SECOND,
   /** How long a list waits for servers that are not yet known; later ones are announced. */
   listWaitMs: 4 * SECOND,
   /** Default of `startTimeoutMs`: `npx` and `uvx` may download the server first. */

@@ -1,9 +1,11 @@
 /** The broker as a Node process: its state folder, its configuration, its doors and its end. */
+
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Broker } from '../core/broker.ts';
 import type { HandleStore } from '../core/context/handle-store.ts';
-import { messageOf } from '../core/protocol/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import { messageOf, RpcError } from '../core/protocol/errors.ts';
 import type { ServerDefinition } from '../core/providers/provider.ts';
 import { Emitter } from '../core/support/emitter.ts';
 import { deferred, ignore } from '../core/support/waiting.ts';
@@ -25,8 +27,6 @@ import { type RunInfo, readRunFile, writeRunFile } from './run-file.ts';
 import { Secrets } from './secrets.ts';
 import { defineServer, type Surroundings } from './upstream/definitions.ts';
 import { killMarked, RUN_ID } from './upstream/process-tree.ts';
-
-const DRAIN_MS = 10_000;
 
 /** Adds methods, routes or servers. It runs before the first configuration is applied. */
 export type Feature = (daemon: Daemon, first: Config) => unknown;
@@ -67,8 +67,8 @@ export class Daemon {
   private listener: HttpListener | undefined = undefined;
   private ownerToken = '';
   private store: string | undefined = undefined;
-  private reloading: Promise<unknown> = Promise.resolve();
   private readonly ready = deferred();
+  private reloading: Promise<unknown> = this.ready.promise;
   private readonly done = deferred();
 
   private constructor(private readonly options: DaemonOptions) {
@@ -84,6 +84,8 @@ export class Daemon {
 
   static async start(options: DaemonOptions): Promise<Daemon> {
     const daemon = new Daemon(options);
+    // Watching comes first, so that no save falls between the two.
+    daemon.cleanups.push(watchConfig(daemon.configFile, () => daemon.reload().catch(ignore)));
     const config = await daemon.readConfig();
     await claimHome(options.home, () => daemon.sockets.listenForOwner());
     try {
@@ -123,7 +125,7 @@ export class Daemon {
   }
 
   /** Lets calls in flight finish, then ends every child. The socket goes last: until then this is still the daemon. */
-  stop(graceMs = DRAIN_MS): Promise<void> {
+  stop(graceMs: number = LIMITS.drainMs): Promise<void> {
     if (!this.broker.isDraining) this.done.resolve(this.close(graceMs));
     return this.stopped;
   }
@@ -141,7 +143,6 @@ export class Daemon {
     writeRunFile(home, this.info);
     const inherited = process.env.OHOS_SOCKET_ohmcp;
     if (inherited) await this.sockets.listenForApps(Number(inherited));
-    this.cleanups.push(watchConfig(this.configFile, () => this.reload().catch(ignore)));
     this.ready.resolve();
     broker.host.log.info('ohmcp is serving', this.info);
   }
@@ -176,21 +177,25 @@ export class Daemon {
     if (twice) throw new UsageError(`${this.configFile}: two servers are named "${twice.name}"`);
 
     const moves = addressOf(listen) !== addressOf(this.config.listen);
-    const listener = moves ? await this.listen(config) : this.listener;
-    // It was stopped meanwhile, and nothing would end a server that started now.
-    if (broker.isDraining) return moves ? listener?.destroy() : undefined;
     try {
+      if (moves) await this.move(config);
+      // It was stopped meanwhile, and nothing would end a server that started now.
+      if (broker.isDraining) return this.listener?.close();
       broker.configure({ servers, agents, ownerToken, cache, approvalTimeoutMs: security?.approvalTimeoutMs });
     } catch (error) {
-      if (moves) listener?.destroy();
-      throw new UsageError(`${this.configFile}: ${messageOf(error)}`);
+      if (moves) await this.move(this.config);
+      throw error instanceof RpcError ? new UsageError(`${this.configFile}: ${error.message}`) : error;
     }
     applyGuard();
     this.http.configure(listen || {}, security?.maxRequestBytes);
-    if (moves) this.listener?.close();
-    this.listener = listener;
     this.config = config;
     this.configured.emit(config);
+  }
+
+  /** The old listener goes first, since the new one may need its port. Its open connections go on. */
+  private async move(config: Config): Promise<void> {
+    this.listener?.close();
+    this.listener = await this.listen(config);
   }
 
   private async listen({ listen = {}, folder }: Config): Promise<HttpListener | undefined> {

@@ -1,9 +1,12 @@
+import { writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { textOf } from '../support/client.ts';
-import { startDaemon } from '../support/daemon.ts';
-import { openRequest } from '../support/http.ts';
+import { temporaryFolder } from '../support/cleanup.ts';
+import { connectClient, textOf } from '../support/client.ts';
+import { daemonRecord, spawnCli, startDaemon } from '../support/daemon.ts';
+import { exchange, openRequest } from '../support/http.ts';
 import { mockServer, tools } from '../support/mock.ts';
 import { isRunning, until } from '../support/wait.ts';
 import { codeOf, supervise } from './setup.ts';
@@ -110,4 +113,25 @@ test.each(['SIGTERM', 'SIGKILL'])('`ohmcp stdio` carries its session over a rest
   await client.waitFor('notifications/resources/updated');
   expect(mock.received('tools/call').map(({ params }) => params.name)).toEqual(['slow', 'echo', 'touch']);
   expect(client.messages.filter(({ id }) => typeof id === 'string')).toEqual([]);
+});
+
+test('a change of address keeps its port, and one that fails leaves the old address', async () => {
+  const home = temporaryFolder();
+  const write = (listen) => writeFileSync(join(home, 'config.json'), JSON.stringify({ listen }));
+  write({ port: 0 });
+  spawnCli(['serve'], { home });
+  const port = Number(new URL((await until(() => daemonRecord(home))).url).port);
+  const owner = await connectClient({ socketPath: join(home, 'ohmcp.sock') }, 'socket');
+  const apply = (listen) => {
+    write(listen);
+    return owner.request('ohmcp/config.reload');
+  };
+  expect((await apply({ host: '127.0.0.1', port })).result).toEqual({});
+  expect((await apply({ port, tls: { cert: 'missing', key: 'missing' } })).error.message).toContain('listen.tls');
+  await until(() =>
+    exchange(`http://127.0.0.1:${port}/healthz`).then(
+      ({ status }) => status === 200,
+      () => false,
+    ),
+  );
 });

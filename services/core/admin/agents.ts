@@ -59,6 +59,7 @@ export function addAgentAdmin(broker: Broker): void {
       for (const agent of named(params)) {
         // An explicit null lifts the rate limit.
         const rate = params.value.perMinute === null ? undefined : (perMinute ?? agent.rateLimit?.perMinute);
+        if (burst !== undefined && !rate) throw invalidParams('"burst" needs a rate: give "perMinute" too');
         const kept = perMinute === undefined ? agent.rateLimit?.burst : undefined;
         agent.limit(rate ? { perMinute: rate, burst: burst ?? kept } : undefined, maxInFlight ?? agent.maxInFlight);
       }

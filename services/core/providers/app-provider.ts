@@ -4,6 +4,7 @@ import { CODES, RpcError } from '../protocol/errors.ts';
 import { EMPTY, Json, withMeta } from '../protocol/json.ts';
 import { META } from '../protocol/revisions.ts';
 import type { Session } from '../session/session.ts';
+import { Cancellation } from '../support/cancellation.ts';
 import {
   type Provider,
   type ProviderContext,
@@ -46,17 +47,32 @@ export class AppProvider implements Provider {
     const envelope = Object.fromEntries(Object.values(META).map((key) => [key, undefined]));
     const identity = { agent: caller.agent.name, ...caller.agent.app };
     const request = withMeta(params, { ...envelope, progressToken, 'ohmcp/caller': identity });
+    const unwanted = new Cancellation();
+    const { host } = session.broker;
+    let cancelSilence = host.after(LIMITS.silenceMs, () => unwanted.cancel());
+    caller.cancellation.on(() => unwanted.cancel());
     const leave = session.notified.on(({ method, params: progress }) => {
-      if (method === 'notifications/progress' && progress.value.progressToken === progressToken)
-        caller.progress(progress);
+      if (method !== 'notifications/progress' || progress.value.progressToken !== progressToken) return;
+      cancelSilence();
+      cancelSilence = host.after(LIMITS.silenceMs, () => unwanted.cancel());
+      caller.progress(progress);
     });
     try {
       const send = (text: string): boolean => session.send(text);
-      return await session.questions.ask('tools/call', request, send, LIMITS.silenceMs, caller.cancellation);
+      return await session.questions.ask(
+        'tools/call',
+        request,
+        send,
+        LIMITS.silenceMs * LIMITS.deadlineFactor,
+        unwanted,
+      );
     } catch (error) {
+      if (unwanted.cancelled && !caller.cancellation.cancelled)
+        throw new TransportError('timeout', 'the app did not answer in time');
       const unanswered = error instanceof RpcError && error.code === CODES.unavailable;
       throw unanswered ? new TransportError(session.isClosed ? 'lost' : 'timeout', error.message) : error;
     } finally {
+      cancelSilence();
       leave();
     }
   }

@@ -1,5 +1,6 @@
 import type { Host } from '../host.ts';
 import { canonical } from '../protocol/canonical.ts';
+import { messageOf } from '../protocol/errors.ts';
 import { Json } from '../protocol/json.ts';
 import { StoredDocument } from '../support/document.ts';
 
@@ -35,8 +36,13 @@ export class Pins {
     private readonly server: string,
   ) {
     this.document = new StoredDocument(host.storage, `pins/${host.sha256(server).slice(0, 16)}`);
-    const stored = this.document.load();
-    this.accepted = stored && new Map(stored);
+    try {
+      const stored = this.document.load();
+      this.accepted = stored && new Map(stored);
+    } catch (error) {
+      host.log.error('Pins cannot be read, so every tool is held', { server, cause: messageOf(error) });
+      this.accepted = new Map();
+    }
   }
 
   trustFirst(tools: readonly Json[]): void {

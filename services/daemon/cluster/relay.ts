@@ -1,8 +1,10 @@
 /** Sends a request on to the daemon that has its state: the agent's home, or the maker of its session or parked call. */
+
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { type Duplex, finished, pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Agent } from '../../core/guard/agent.ts';
+import { LIMITS } from '../../core/limits.ts';
 import { ignore } from '../../core/support/waiting.ts';
 import type { HttpDoor, Relay } from '../doors/http/door.ts';
 import { HttpRefusal, sendEmpty } from '../doors/http/respond.ts';
@@ -14,7 +16,6 @@ import { callPeer, type PeerAnswer, type PeerCall, PROBE_PATH, RELAYED_TO } from
 
 /** With a store, every id that a daemon makes begins with its own. */
 const MAKER = /^(d[0-9a-f]{12})-/;
-const DRAIN_MS = 10_000;
 const DRAIN_POLL_MS = 10;
 const HOP_BY_HOP = new Set(['connection', 'keep-alive', 'transfer-encoding', 'expect', 'upgrade']);
 
@@ -74,7 +75,7 @@ export class PeerRelay implements Relay {
 
   /** No session here knows of the calls that were passed on, so a daemon that stops must wait for them apart. */
   async drain(): Promise<void> {
-    const deadline = Date.now() + DRAIN_MS;
+    const deadline = Date.now() + LIMITS.drainMs;
     while (this.open.size > 0 && Date.now() < deadline) await sleep(DRAIN_POLL_MS);
   }
 
