@@ -1,5 +1,5 @@
 // What access control costs, and whether it keeps one agent from slowing another.
-import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { compare, interleave } from '../harness/compare.ts';
 import { loadOn, stdioServer } from '../harness/gateway.ts';
 import { AMPLE_RATE, agents, agentToken, asAgents, startDaemon } from '../harness/ohmcp.ts';
@@ -49,10 +49,11 @@ const flood: Scenario = {
       String(daemon.port),
       flooder.token,
     ]);
+    const reports = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
     const report = async (): Promise<number> => {
-      const [answer] = await Promise.race([once(child.stdout, 'data'), once(child.stdout, 'end')]);
+      const { value: answer } = await reports.next();
       if (!answer) throw new Error(`The flooder failed: ${child.errors()}`);
-      return Number(String(answer));
+      return Number(answer);
     };
     await report();
 

@@ -5,16 +5,18 @@ import { keepHeapSmall } from './small-heap.ts';
 
 /** Starts the whole daemon in this process, which ends when the daemon does. */
 export async function runDaemon(options: Omit<DaemonOptions, 'features'>): Promise<Daemon> {
-  keepHeapSmall();
+  let daemon: Daemon | undefined;
+  keepHeapSmall(() => daemon?.broker.agents.all.reduce((sum, { inFlight }) => sum + inFlight, 0) ?? 0);
   const starting = Daemon.start({ ...options, features: FEATURES });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(signal, () => starting.then((daemon) => daemon.stop(), ignore));
+    process.on(signal, () => starting.then((started) => started.stop(), ignore));
   }
   // Whoever started it may have left, and closed these.
   for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', ignore);
-  const daemon = await starting;
+  daemon = await starting;
+  const { log } = daemon.broker.host;
   // One request's fault must not take every agent's servers down with it.
-  process.on('uncaughtException', (err) => daemon.broker.host.log.error('An unexpected error', { err }));
+  process.on('uncaughtException', (err) => log.error('An unexpected error', { err }));
   void daemon.stopped.then(() => process.exit(0));
   return daemon;
 }

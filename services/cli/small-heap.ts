@@ -6,9 +6,11 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
 const YOUNG_BYTES = 8 * 1024 * 1024;
+const BYTES_PER_CALL = 64 * 1024;
 const AFTER_START_MS = 1000;
 
-export function keepHeapSmall(): void {
+/** The young generation may grow with `callsInFlight`, or their objects would outlive it. */
+export function keepHeapSmall(callsInFlight: () => number = () => 0): void {
   if (/semi.space/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) return;
   const allowGrowth = (isAllowed: boolean): void =>
     setFlagsFromString(`--semi-space-growth-factor=${isAllowed ? 2 : 1}`);
@@ -18,6 +20,7 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--heap-growing-percent=30');
   allowGrowth(false);
   setTimeout(() => {
-    new PerformanceObserver(() => allowGrowth(youngBytes() < YOUNG_BYTES)).observe({ entryTypes: ['gc'] });
+    const wanted = (): number => Math.max(YOUNG_BYTES, BYTES_PER_CALL * callsInFlight());
+    new PerformanceObserver(() => allowGrowth(youngBytes() < wanted())).observe({ entryTypes: ['gc'] });
   }, AFTER_START_MS).unref();
 }
