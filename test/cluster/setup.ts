@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { freePort } from '../../bench/harness/run.ts';
 import { onCleanup, temporaryFolder } from '../support/cleanup.ts';
 import { connectClient } from '../support/client.ts';
 import { startDaemon } from '../support/daemon.ts';
@@ -15,13 +16,7 @@ const withSbin = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
 export const hasRedis = hasProgram('redis-server');
 export const hasNginx = available('nginx', spawnSync('nginx', ['-v'], { env: withSbin }).status === 0);
 
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
+export { freePort };
 
 const accepts = (port) =>
   new Promise((resolve) => {

@@ -1,19 +1,16 @@
-import { Embeddings, fuse } from '../../core/search/embeddings.ts';
+import { type Embeddings, fuse } from '../../core/search/embeddings.ts';
 import type { Daemon } from '../../daemon/daemon.ts';
-import { configuredEmbedder } from '../../daemon/search/feature.ts';
+import { followEmbeddings } from '../../daemon/search/feature.ts';
 import { mountBuiltin } from './builtins.ts';
 
 export function addKnowledge(daemon: Daemon): void {
-  let model: { entry: string | undefined; embeddings: Embeddings | undefined } | undefined;
+  let embeddings: Embeddings | undefined;
+  followEmbeddings(daemon, (current) => {
+    embeddings = current;
+  });
 
   async function reorder(query: string, texts: string[]): Promise<number[] | undefined> {
-    // Vectors are kept for as long as the model stays the same.
-    const entry = JSON.stringify(daemon.config.models?.embeddings);
-    if (!model || model.entry !== entry) {
-      const embed = configuredEmbedder(daemon);
-      model = { entry, embeddings: embed && new Embeddings(daemon.broker.host, embed) };
-    }
-    const nearest = texts.length > 1 ? await model.embeddings?.nearest(query, texts, texts.length) : undefined;
+    const nearest = texts.length > 1 ? await embeddings?.nearest(query, texts, texts.length) : undefined;
     return nearest && fuse(nearest, [...texts.keys()]);
   }
 

@@ -24,14 +24,20 @@ export function addSearch(daemon: Daemon): void {
   const localHandles = memoryHandles(broker.host);
   addContext(broker, search, savingsOf(daemon), () => daemon.shared.handles ?? localHandles);
   broker.methods.addForOwner({ 'ohmcp/savings.get': () => Json.of(savingsOf(daemon).report()) });
+  followEmbeddings(daemon, (embeddings) => {
+    search.embeddings = embeddings;
+  });
+}
 
+/** Hands over new embeddings whenever the configured model changes. Until then their vectors are kept. */
+export function followEmbeddings(daemon: Daemon, use: (embeddings: Embeddings | undefined) => void): void {
   let inForce: string | undefined;
   daemon.configured.on(({ models }) => {
-    // Vectors are kept for as long as the model stays the same.
-    if (JSON.stringify(models?.embeddings) === inForce) return;
-    inForce = JSON.stringify(models?.embeddings);
+    const entry = JSON.stringify(models?.embeddings);
+    if (entry === inForce) return;
+    inForce = entry;
     const embed = configuredEmbedder(daemon);
-    search.embeddings = embed && new Embeddings(broker.host, embed);
+    use(embed && new Embeddings(daemon.broker.host, embed));
   });
 }
 
